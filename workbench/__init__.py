@@ -1,0 +1,1 @@
+"""A workbench for Flink SQL: Flink's answers, at once, with a picture of why."""

@@ -1,0 +1,1 @@
+"""Sources and sinks, each with its declared options."""

@@ -1,0 +1,67 @@
+"""What a job asks of a source and of a sink. Opening one checks its options; I/O starts with the first call."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import tzinfo
+from pathlib import Path
+
+import pyarrow as pa
+
+from workbench.operators.batch import Batch
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """Where a connector runs. Relative paths start at `folder`, and `clock` gives epoch milliseconds."""
+
+    folder: Path
+    zone: tzinfo
+    clock: Callable[[], int]
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Rows in the order of their arrival. `length` counts them even when no column was asked for."""
+
+    columns: tuple[pa.Array, ...]
+    length: int
+    locate: Callable[[int], str]
+    """Names the origin of the row at an index, such as `orders.csv:17`. Only errors call it, so it may be slow."""
+    unparsable: int = 0
+    """Rows that were skipped as told, and are not among `length`."""
+    progress: float | None = None
+    """The share of a bounded source that has been read, this chunk included."""
+
+
+class Source(ABC):
+    bounded: bool
+    """Whether the rows come to an end."""
+    paces_itself: bool
+    """Whether rows come at a rate of their own, so that there is nothing to replay."""
+
+    @abstractmethod
+    def read(self) -> Chunk | None:
+        """The next rows, as many as is efficient; an empty chunk if none are there yet; None at the end.
+
+        It never waits for rows to come.
+        """
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+class Sink(ABC):
+    accepts_updates: bool
+
+    @abstractmethod
+    def write(self, batch: Batch) -> None:
+        """Take rows whose columns are the table's physical columns."""
+
+    @abstractmethod
+    def commit(self) -> None:
+        """Make what was written visible. Called when a job ends or is stopped, and now and then on endless input."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Let go, discarding what was not committed."""

@@ -1,0 +1,114 @@
+"""What flows between operators: columns of changes, with the watermark's steps between their rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+
+from workbench.types.arrays import Ints, Mask
+
+# Far outside any timestamp, yet safe to add a window size to.
+NO_WATERMARK = -(2**62)
+END_OF_INPUT = 2**62
+
+
+class RowKind(IntEnum):
+    INSERT = 0
+    UPDATE_BEFORE = 1
+    UPDATE_AFTER = 2
+    DELETE = 3
+
+    def __str__(self) -> str:
+        return ("+I", "-U", "+U", "-D")[self]
+
+
+def _no_ints() -> Ints:
+    return np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """How the watermark rises from `before`, in epoch milliseconds.
+
+    Step i comes after `positions[i]` rows of its batch, and source row `causes[i]` brought it about.
+    """
+
+    before: int = NO_WATERMARK
+    positions: Ints = field(default_factory=_no_ints)
+    values: Ints = field(default_factory=_no_ints)
+    causes: Ints = field(default_factory=_no_ints)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def after(self) -> int:
+        return int(self.values[-1]) if len(self) else self.before
+
+    @property
+    def levels(self) -> Ints:
+        """`before`, then each step's value."""
+        return np.concatenate(([self.before], self.values))
+
+    def passed_by(self, rows: int) -> Ints:
+        """For each row, how many steps precede it: its index into `levels`."""
+        return np.cumsum(np.bincount(self.positions, minlength=rows + 1)[:rows])
+
+    def part(self, start: int, stop: int, positions: Ints) -> Steps:
+        """Steps `start` to `stop`, at new positions."""
+        before = int(self.values[start - 1]) if start else self.before
+        return Steps(before, positions, self.values[start:stop], self.causes[start:stop])
+
+    def rearranged(self, origins: Ints) -> Steps:
+        """The same steps among new rows, where row i stands for old row `origins[i]`, in ascending order."""
+        return replace(self, positions=np.searchsorted(origins, self.positions))
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`sequence` numbers the source row, from 0, that each row stems from or was set off by. It never falls."""
+
+    columns: tuple[pa.Array, ...]
+    kinds: npt.NDArray[np.int8]
+    sequence: Ints
+    steps: Steps = field(default_factory=Steps)
+
+    @staticmethod
+    def of_inserts(columns: Sequence[pa.Array], sequence: Ints, steps: Steps | None = None) -> Batch:
+        return Batch(tuple(columns), np.zeros(len(sequence), np.int8), sequence, Steps() if steps is None else steps)
+
+    def __len__(self) -> int:
+        return len(self.sequence)
+
+    @property
+    def ends_input(self) -> bool:
+        return len(self.steps) > 0 and self.steps.after == END_OF_INPUT
+
+    @property
+    def weights(self) -> Ints:
+        """1 for a row that is added, -1 for one that is retracted."""
+        return 1 - 2 * (self.kinds & 1).astype(np.int64)
+
+    def with_columns(self, columns: Sequence[pa.Array]) -> Batch:
+        return replace(self, columns=tuple(columns))
+
+    def take(self, rows: Ints) -> Batch:
+        """The given rows, in ascending order and repeated at will, with every watermark step kept in its place."""
+        columns = tuple(column.take(rows) for column in self.columns)
+        return Batch(columns, self.kinds[rows], self.sequence[rows], self.steps.rearranged(rows))
+
+    def keep(self, wanted: Mask) -> Batch:
+        return self if wanted.all() else self.take(np.flatnonzero(wanted))
+
+    def slice(self, start: int, stop: int) -> Batch:
+        """A run of rows with the steps that follow them. The first run also has the steps before any row."""
+        first = int(np.searchsorted(self.steps.positions, start, "right")) if start else 0
+        last = int(np.searchsorted(self.steps.positions, stop, "right"))
+        steps = self.steps.part(first, last, self.steps.positions[first:last] - start)
+        columns = tuple(column[start:stop] for column in self.columns)
+        return Batch(columns, self.kinds[start:stop], self.sequence[start:stop], steps)

@@ -1,0 +1,1 @@
+"""What a query means: table specs, windows, typed expressions and immutable nodes."""

@@ -1,0 +1,130 @@
+"""Immutable, bounded pictures of a job: all that the app reads of it.
+
+Times are milliseconds on the wall clock of the job's windows, so they are to be drawn as if they were UTC.
+Rows are numbered from 1 in the order in which the source gave them.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, IntEnum
+from typing import Protocol
+
+import pyarrow as pa
+
+from workbench.errors import WorkbenchError
+from workbench.plan.windows import Windows
+from workbench.types.arrays import Ints, Mask
+from workbench.types.datatype import Field
+
+
+class JobState(Enum):
+    RUNNING = "running"
+    PAUSED = "paused"
+    FINISHED = "finished"
+    STOPPED = "stopped"
+    FAILED = "failed"
+
+    @property
+    def is_over(self) -> bool:
+        return self not in (JobState.RUNNING, JobState.PAUSED)
+
+
+@dataclass(frozen=True)
+class Accounting:
+    """What became of the source's rows: read = unparsable + filtered + late + waiting + counted."""
+
+    read: int = 0
+    unparsable: int = 0
+    filtered: int = 0
+    late: int = 0
+    waiting: int = 0
+    counted: int = 0
+
+
+class Fate(IntEnum):
+    ON_TIME = 0
+    OUT_OF_ORDER = 1
+    """Older than a row before it, yet counted in all of its windows."""
+    PARTLY_LATE = 2
+    """Counted in its open windows, after others had fired without it."""
+    LATE = 3
+    """Dropped: all of its windows had fired."""
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The newest rows and windows in event time. Every column is int64, and rows ascend by the first column.
+
+    arrivals: row, time, watermark (just before the row; NULL if none yet), fate
+    late:     the same, for dropped rows only, and so reaching further back
+    steps:    row (that moved the watermark), watermark
+    windows:  end, start, first_row, fired_row (NULL while open; 0 if the end of the input fired it),
+              counted (rows in it), missed (rows that came after it fired)
+    """
+
+    assigner: Windows | None
+    """None for a query that has a watermark but aggregates no windows."""
+    zone: str | None
+    """The zone of the wall clock. None for a plain TIMESTAMP, which has none."""
+    time_column: str
+    watermark_expression: str
+    watermark: int | None
+    """The newest watermark that a row brought about."""
+    arrivals: pa.Table
+    late: pa.Table
+    steps: pa.Table
+    windows: pa.Table
+
+
+@dataclass(frozen=True)
+class WindowResults:
+    """The newest results of a window query, oldest window first, followed by what the open windows hold so far."""
+
+    assigner: Windows
+    zone: str | None
+    columns: tuple[Field, ...]
+    rows: pa.Table
+    starts: Ints
+    ends: Ints
+    final: Mask
+    keys: tuple[int, ...]
+    """The columns that tell a window's rows apart."""
+    measures: tuple[int, ...]
+    """The numeric columns that come from aggregates."""
+
+
+class Rows(Protocol):
+    """Rows that may lie on disk."""
+
+    def __len__(self) -> int: ...
+
+    @property
+    def schema(self) -> pa.Schema: ...
+
+    def page(self, offset: int, limit: int) -> pa.Table: ...
+
+    def tables(self) -> Iterator[pa.Table]:
+        """All rows, a part at a time."""
+
+
+@dataclass(frozen=True)
+class JobView:
+    state: JobState
+    error: WorkbenchError | None
+    seconds: float
+    """Time since the start, or that the job took."""
+    progress: float | None
+    """The share of a bounded source that has been processed."""
+    replayable: bool
+    """Whether the source is small and bounded, so that a speed applies."""
+    speed: float | None
+    """1 replays the source in about 20 s. None is flat out, or the source's own pace."""
+    accounting: Accounting
+    columns: tuple[Field, ...]
+    updating: bool
+    table: Rows
+    """The result so far. For an INSERT, the rows that went to the sink."""
+    changelog: Rows
+    """Every change that was emitted: a first column of +I, -U, +U or -D, then `columns`."""
+    timeline: Timeline | None
+    window_results: WindowResults | None

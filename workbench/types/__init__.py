@@ -1,0 +1,1 @@
+"""SQL types: their spelling, their Arrow form, their text form and how they convert."""
