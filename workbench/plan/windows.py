@@ -8,6 +8,8 @@ of the slice to `last_end` of it. A window is known by its end.
 from dataclasses import dataclass
 from enum import Enum
 
+import numpy as np
+
 from workbench.types.arrays import Ints, ranges
 
 _UNITS = (("day", 86_400_000), ("hour", 3_600_000), ("minute", 60_000), ("second", 1000), ("millisecond", 1))
