@@ -1,0 +1,1 @@
+"""The browser app. With pages/, the only importer of Streamlit."""

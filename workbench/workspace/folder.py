@@ -1,0 +1,140 @@
+"""The workspace folder and its layout."""
+
+from __future__ import annotations
+
+import filecmp
+import shutil
+import tomllib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, TYPE_CHECKING
+
+from workbench.errors import WorkbenchError
+from workbench.workspace.bundled import DEMO_DATA
+from workbench.workspace.files import (
+    FORBIDDEN_IN_NAMES,
+    MAX_NAME_BYTES,
+    WINDOWS_DEVICE,
+    SqlFolder,
+    draft_in,
+    folded,
+    numbered,
+    reporting,
+    write_atomically,
+)
+
+if TYPE_CHECKING:
+    from workbench.session import Session
+
+MARKER = "workbench.toml"
+FORMAT = 1
+
+
+def default_root() -> Path:
+    return Path.home() / "FlinkWorkbench"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @staticmethod
+    def open(root: Path) -> Workspace:
+        """The workspace at `root`. A new one starts with a copy of the demos."""
+        workspace = Workspace(root.expanduser().resolve())
+        if not (workspace.root / MARKER).exists():
+            workspace._create()
+        workspace._check_format()
+        return workspace
+
+    @staticmethod
+    def containing(path: Path) -> Workspace | None:
+        path = path.resolve()
+        root = next((folder for folder in (path, *path.parents) if (folder / MARKER).is_file()), None)
+        return None if root is None else Workspace.open(root)
+
+    @property
+    def notebooks(self) -> SqlFolder:
+        return SqlFolder(self.root / "notebooks", "notebook")
+
+    @property
+    def tables_folder(self) -> Path:
+        """Where the relative paths in a workspace table start."""
+        return self.root / "tables"
+
+    @property
+    def uploads_folder(self) -> Path:
+        return self.root / "uploads"
+
+    def table_names(self) -> list[str]:
+        return self._tables.names()
+
+    def read_table(self, name: str) -> str:
+        return self._tables.read(name)
+
+    def write_table(self, name: str, ddl: str) -> None:
+        self._tables.write(name, ddl)
+
+    def delete_table(self, name: str) -> None:
+        self._tables.delete(name)
+
+    def session(self, folder: Path) -> Session:
+        """A new session that sees every workspace table whose file can be understood."""
+        from workbench.session import Session
+
+        session = Session(folder)
+        for name in self.table_names():
+            with suppress(WorkbenchError):
+                session.share_table(self.read_table(name), self.tables_folder)
+        return session
+
+    def save_upload(self, filename: str, stream: IO[bytes]) -> Path:
+        """Keep the rest of `stream` under the nearest safe name that is free, or that already holds the same bytes."""
+        stem, suffixes = _safe_file_name(filename)
+        with reporting(f"save the upload in {self.uploads_folder}"), draft_in(self.uploads_folder) as draft:
+            with draft.open("xb") as copy:
+                shutil.copyfileobj(stream, copy)
+            taken = {folded(file.name): file for file in self.uploads_folder.iterdir()}
+            names = (each + suffixes for each in numbered(stem))
+            while earlier := taken.get(folded(name := next(names))):
+                if filecmp.cmp(draft, earlier, shallow=False):
+                    return earlier
+            return draft.rename(self.uploads_folder / name)
+
+    @property
+    def _tables(self) -> SqlFolder:
+        return SqlFolder(self.tables_folder, "table")
+
+    def _create(self) -> None:
+        with reporting(f"create a workspace in {self.root}"):
+            for folder in (self.notebooks.path, self.tables_folder, self.uploads_folder):
+                folder.mkdir(parents=True, exist_ok=True)
+            for demo in DEMO_DATA.iterdir():
+                if demo.is_file() and not (self.notebooks.path / demo.name).exists():
+                    shutil.copyfile(demo, self.notebooks.path / demo.name)
+        write_atomically(self.root / MARKER, f"# This folder is a Flink SQL Workbench workspace.\nformat = {FORMAT}\n")
+
+    def _check_format(self) -> None:
+        marker = self.root / MARKER
+        try:
+            with reporting(f"read {marker}"):
+                found = tomllib.loads(marker.read_text("utf-8-sig")).get("format")
+        except ValueError:
+            found = None
+        if not isinstance(found, int):
+            raise WorkbenchError(f"{marker} does not name a format.", fix=f"It should hold the line: format = {FORMAT}")
+        if found > FORMAT:
+            raise WorkbenchError(
+                f"The workspace {self.root} has format {found}, and this release reads format {FORMAT}.",
+                fix="Upgrade the workbench.",
+            )
+
+
+def _safe_file_name(filename: str) -> tuple[str, str]:
+    """A stem, and suffixes such as `.csv.gz`. Sources skip files that start with a dot or an underscore."""
+    name = FORBIDDEN_IN_NAMES.sub("_", PurePosixPath(filename.replace("\\", "/")).name)
+    name = name.encode(errors="replace")[-MAX_NAME_BYTES:].decode(errors="ignore")
+    stem, dot, suffixes = name.rstrip(". ").partition(".")
+    stem = stem.lstrip("_ ") or "upload"
+    return (f"{stem}_" if WINDOWS_DEVICE.fullmatch(stem) else stem), dot + suffixes
