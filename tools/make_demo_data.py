@@ -34,9 +34,9 @@ def shop_clicks() -> list[Event]:
             "ts": NOON + int(second),
         }
         if len(arrivals) % 17 == 9:
-            lag = random.uniform(21, 30)
+            lag = random.uniform(22, 40)
         elif len(arrivals) % 6 == 2:
-            lag = random.uniform(3, 12)
+            lag = random.uniform(4, 16)
         else:
             lag = random.uniform(0, 0.5)
         arrivals.append((second + lag, click))

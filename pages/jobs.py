@@ -1,0 +1,3 @@
+from workbench.ui.live.jobs import show_jobs
+
+show_jobs()

@@ -1,0 +1,75 @@
+"""Times as text. They are spelled here, from wall-clock milliseconds, so that no browser can shift them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+SECOND, MINUTE, HOUR, DAY = 1000, 60_000, 3_600_000, 86_400_000
+
+_ROUND_STEPS = (
+    *(1, 2, 5, 10, 20, 50, 100, 200, 500),
+    *(count * unit for unit in (SECOND, MINUTE) for count in (1, 2, 5, 10, 15, 30)),
+    *(count * HOUR for count in (1, 2, 3, 6, 12)),
+    *(count * DAY for count in (1, 2, 7, 14)),
+)
+
+
+def date_and_time(millis: int) -> tuple[str, str]:
+    """Such as (`2025-06-02`, `12:00:07.250`), for any year."""
+    date, _, time = str(np.datetime64(int(millis), "ms")).partition("T")
+    return date, time
+
+
+def time_of_day(millis: int) -> str:
+    return date_and_time(millis)[1].removesuffix(".000")
+
+
+def full_time(millis: int) -> str:
+    return " ".join(date_and_time(millis)).removesuffix(".000")
+
+
+def time_range(start: int, end: int) -> str:
+    return f"{full_time(start)} to {time_of_day(end) if start // DAY == end // DAY else full_time(end)}"
+
+
+def rough_duration(millis: float) -> str:
+    """Such as `15 s` or `2.5 h`."""
+    for unit, length, limit in (("ms", 1, 1000), ("s", SECOND, 120), ("min", MINUTE, 120), ("h", HOUR, 48)):
+        if millis < length * limit:
+            count = millis / length
+            return f"{round(count, 1 if count < 10 else 0):g} {unit}"
+    return f"{millis / DAY:,.0f} days"
+
+
+def axis_title(title: str, zone: str | None, low: int, high: int) -> str:
+    """The title with the date, which ticks within one day leave out, and the zone."""
+    date = f", {date_and_time(low)[0]}" if _within_a_day(low, high) else ""
+    return f"{title}{date} ({zone or 'no time zone'})"
+
+
+@dataclass(frozen=True)
+class Ticks:
+    times: list[int]
+    labels: list[str]
+
+    @classmethod
+    def at(cls, times: list[int], low: int, high: int) -> "Ticks":
+        """Labels that are as short as tells the times apart, on an axis from `low` to `high`."""
+        spelled = [date_and_time(time) for time in times]
+        if not _within_a_day(low, high) and all(time % DAY == 0 for time in times):
+            return cls(times, [date for date, _ in spelled])
+        length = 12 if any(time % SECOND for time in times) else 8 if any(time % MINUTE for time in times) else 5
+        if _within_a_day(low, high):
+            return cls(times, [time[:length] for _, time in spelled])
+        return cls(times, [f"{date[-5:]} {time[:length]}" for date, time in spelled])
+
+    @classmethod
+    def round(cls, low: int, high: int, most: int) -> "Ticks":
+        """Up to about `most` round times."""
+        least = (high - low) / most
+        step = next((step for step in _ROUND_STEPS if step >= least), int(least // DAY + 1) * DAY)
+        return cls.at(list(range(low + -low % step, high + 1, step)), low, high)
+
+
+def _within_a_day(low: int, high: int) -> bool:
+    return low // DAY == (high - 1) // DAY and high - low < DAY

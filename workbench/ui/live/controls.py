@@ -1,0 +1,48 @@
+"""Pace, pause, stop and download."""
+
+import streamlit as st
+
+from workbench.runtime.engine import JobHandle
+from workbench.runtime.views import JobState, JobView
+from workbench.ui.live.downloads import download_url
+
+_SPEEDS = {0.25: "¼×", 0.5: "½×", 1.0: "1×", 2.0: "2×", 4.0: "4×"}
+
+
+def show_controls(handle: JobHandle, view: JobView, key: str) -> None:
+    if view.state is JobState.PAUSED:
+        st.button("Resume", key=f"{key}-resume", icon=":material/play_arrow:", size="small", on_click=handle.resume)
+    else:
+        st.button("Pause", key=f"{key}-pause", icon=":material/pause:", size="small", on_click=handle.pause)
+    if view.replayable:
+        _show_pace(handle, view, key)
+    st.button("Stop", key=f"{key}-stop", icon=":material/stop:", size="small", on_click=handle.stop)
+
+
+def show_downloads(handle: JobHandle, view: JobView, key: str) -> None:
+    with st.popover("Download", icon=":material/download:", size="small", key=f"{key}-download"):
+        if not view.state.is_over:
+            st.caption("Every row emitted up to the moment you click.")
+        for part, name in (("table", "Result"), ("changelog", "Changelog"))[: 1 + view.updating]:
+            for extension, file_type in (("csv", "CSV"), ("parquet", "Parquet")):
+                st.link_button(f"{name} as {file_type}", download_url(handle.id, part, extension), type="tertiary")
+
+
+def _show_pace(handle: JobHandle, view: JobView, key: str) -> None:
+    def run_to_end() -> None:
+        handle.set_speed(None)
+        handle.resume()
+
+    speed_key = f"{key}-speed"
+    st.session_state[speed_key] = view.speed if view.speed in _SPEEDS else None  # another tab may have changed it
+    st.segmented_control(
+        "Replay speed",
+        _SPEEDS,
+        format_func=_SPEEDS.__getitem__,
+        required=True,
+        key=speed_key,
+        on_change=lambda: handle.set_speed(st.session_state[speed_key]),
+        label_visibility="collapsed",
+        size="small",
+    )
+    st.button("Run to end", key=f"{key}-finish", icon=":material/skip_next:", size="small", on_click=run_to_end)

@@ -1,0 +1,147 @@
+"""The kept history of a job in event time, and the stretch of it that one picture shows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from workbench.plan.windows import WindowKind, Windows
+from workbench.runtime.views import Fate, Timeline
+from workbench.types.arrays import Ints, Mask
+
+NO_TIME = -(2**62)
+NEVER = 2**62
+_FEWEST_ROWS = 40
+_ROWS_WITHOUT_WINDOWS = 100
+
+
+class History:
+    """A timeline as NumPy columns. Before row `complete_from`, only the dropped rows are still known."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self.assigner = timeline.assigner
+        kept = _column(timeline.arrivals, "row")
+        self.dropped_rows = _column(timeline.late, "row")
+        older = int(np.searchsorted(self.dropped_rows, kept[0])) if len(kept) else 0
+        arrivals = pa.concat_tables([timeline.late.slice(0, older), timeline.arrivals])
+        self.rows, self.times, self.watermarks, self.fates = (
+            _column(arrivals, name) for name in ("row", "time", "watermark", "fate")
+        )
+
+        # Where the steps have been forgotten, each kept row still knows the watermark that it met.
+        step_rows, step_times = _column(timeline.steps, "row"), _column(timeline.steps, "watermark")
+        before = (self.rows <= step_rows[0] if len(step_rows) else self.rows > 0) & (self.watermarks != NO_TIME)
+        self.step_rows = np.concatenate([self.rows[before] - 1, step_rows])
+        self.step_times = np.maximum.accumulate(np.concatenate([self.watermarks[before], step_times]))
+        self._newest_times = np.maximum.accumulate(self.times)
+
+        known = [int(row) for rows in (self.rows, step_rows) if len(rows) for row in (rows[0], rows[-1])]
+        self.oldest_row, self.newest_row = min(known, default=0), max(known, default=0)
+        self.complete_from = int(kept[0]) if older else self.oldest_row
+
+    def watermark_after(self, row: int) -> int:
+        return _latest(self.step_rows, self.step_times, row)
+
+    def newest_time(self, row: int) -> int:
+        """How far event time had come by `row`."""
+        return max(_latest(self.rows, self._newest_times, row), self.watermark_after(row))
+
+    def row_reaching(self, times: Ints) -> Ints:
+        """The first row at or after each time, or NEVER."""
+        return np.append(self.rows, NEVER)[np.searchsorted(self._newest_times, times)]
+
+    def row_closing(self, ends: Ints) -> Ints:
+        """The row that took the watermark to the last millisecond before each end, or NEVER."""
+        return np.append(self.step_rows, NEVER)[np.searchsorted(self.step_times, ends - 1)]
+
+    def between(self, first: int, last: int) -> slice:
+        """The place of rows `first` to `last` in the columns."""
+        return slice(*np.searchsorted(self.rows, [first, last + 1]))
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Rows `first` to `last`, and event times `low` to `high`."""
+
+    first: int
+    last: int
+    low: int
+    high: int
+    at_end: bool
+    """Whether `last` is the newest row, rather than one looked back at."""
+
+
+def choose_stretch(history: History, last: int, row_count: int | None) -> Stretch:
+    """The stretch that ends at row `last`: `row_count` rows or, without one, the last few windows."""
+    assigner = history.assigner
+    oldest = history.complete_from if last >= history.complete_from else history.oldest_row
+    if assigner is None or row_count is not None:
+        first = max(oldest, last + 1 - (row_count or _ROWS_WITHOUT_WINDOWS))
+        low, high = _times_of_rows(history, first, last)
+    else:
+        first, low, high = _last_windows(history, assigner, oldest, last)
+
+    at_end = last == history.newest_row
+    if not at_end:  # the row that was looked back for belongs in the picture, unless it would flatten the rest
+        low = min(low, max(_latest(history.rows, history.times, last), low - 2 * (high - low)))
+    if assigner is not None and (3 * (high - low) >= assigner.step or last - first < _FEWEST_ROWS):
+        low, high = _slice_end(assigner, low) - assigner.step, _slice_end(assigner, high)
+        if row_count is None:
+            high += assigner.step * (assigner.size > assigner.step)  # overlapping windows are open ahead of time
+            if first == history.oldest_row and last - first < 3 * _FEWEST_ROWS:  # a young job grows into its frame
+                high = max(high, low + _slices_shown(assigner) * assigner.step)
+    else:
+        margin = max((high - low) // 20, 1)
+        low, high = low - margin, high + margin
+    return Stretch(first, last, low, high, at_end)
+
+
+def thinned(ids: Ints, most: int) -> Mask:
+    """An even choice of about `most`. It depends on each id alone, so dots do not dance between refreshes."""
+    if len(ids) <= most:
+        return np.ones(len(ids), np.bool_)
+    golden_ratio = (5**0.5 - 1) / 2
+    chosen: Mask = ids * golden_ratio % 1 < most / len(ids)
+    return chosen
+
+
+def _last_windows(history: History, assigner: Windows, oldest: int, last: int) -> tuple[int, int, int]:
+    newest, watermark = history.newest_time(last), history.watermark_after(last)
+    bottom = _slice_end(assigner, newest) - (_slices_shown(assigner) - (assigner.size > assigner.step)) * assigner.step
+    if watermark != NO_TIME:
+        bottom = min(bottom, _slice_end(assigner, watermark) - 3 * assigner.step)
+    fits_from_the_start = history.newest_time(oldest) >= bottom
+    entered = oldest if fits_from_the_start else int(history.row_closing(np.array([bottom]))[0])
+    if oldest < entered <= last - _FEWEST_ROWS:
+        return entered, bottom, newest
+    first = max(oldest, last - _FEWEST_ROWS) if oldest < entered < NEVER else oldest
+    counted = history.times[history.between(first, last)][history.fates[history.between(first, last)] != Fate.LATE]
+    start = history.newest_time(first)
+    return first, min(start, max(int(counted.min(initial=start)), bottom)), newest
+
+
+def _times_of_rows(history: History, first: int, last: int) -> tuple[int, int]:
+    """A range that holds the rows and the watermark, bar rows so old that they would flatten the rest."""
+    high, watermark = history.newest_time(last), history.watermark_after(first)
+    start = history.newest_time(first) if watermark == NO_TIME else watermark
+    oldest = int(history.times[history.between(first, last)].min(initial=start))
+    return max(oldest, start - 2 * (high - start)), high
+
+
+def _slices_shown(assigner: Windows) -> int:
+    return 5 if assigner.kind is WindowKind.TUMBLE else 8
+
+
+def _slice_end(assigner: Windows, time: int) -> int:
+    return int(assigner.slice_end(np.array([time]))[0])
+
+
+def _latest(rows: Ints, values: Ints, row: int) -> int:
+    count = np.searchsorted(rows, row, side="right")
+    return int(values[count - 1]) if count else NO_TIME
+
+
+def _column(table: pa.Table, name: str) -> Ints:
+    values: Ints = table[name].fill_null(NO_TIME).to_numpy()
+    return values

@@ -1,0 +1,99 @@
+"""The whole live view of one job.
+
+The toolbar is drawn only when it is used. What lies under it is a fragment of its own that refreshes while the job
+runs, so a refresh neither rebuilds the controls nor costs more than the one panel that is selected.
+"""
+
+from collections.abc import Callable
+from itertools import chain
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from workbench.runtime.engine import JobHandle
+from workbench.runtime.views import JobState, JobView
+from workbench.ui.live.controls import show_controls, show_downloads
+from workbench.ui.live.grid import show_rows
+from workbench.ui.live.markup import show_styles
+from workbench.ui.live.series_panel import show_series
+from workbench.ui.live.status import hints, show_status
+from workbench.ui.live.timeline_panel import show_timeline
+from workbench.ui.text import show_error, show_note
+
+_REPLAY_REFRESH = 0.3
+_FLAT_OUT_REFRESH = 0.75  # drawing takes the GIL from the engine
+
+
+@st.fragment
+def show_job(handle: JobHandle, *, key: str) -> None:
+    """Counters, controls and results. `key` tells it from other views on the page."""
+    key = f"{key}-{handle.id}"
+    view = handle.view
+    with st.container(key=f"live-view-{key}", gap="xsmall"):
+        show_styles()
+        status = st.container(gap="xsmall")
+        status.empty()
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            panels = _panels(view)
+            panel = st.segmented_control(
+                "View",
+                panels,
+                default=panels[0],
+                required=True,
+                key=f"{key}-panel",
+                label_visibility="collapsed",
+                size="small",
+            )
+            st.space("stretch")
+            if not view.state.is_over:
+                show_controls(handle, view, key)
+            show_downloads(handle, view, key)
+        _keep_fresh(handle, view, lambda fresh: _show_contents(handle, fresh, status, panel, key))
+
+
+def _panels(view: JobView) -> list[str]:
+    """The panels that apply, the most telling first."""
+    has_windows = view.timeline is not None and view.timeline.assigner is not None
+    applies = [
+        ("Timeline", has_windows),
+        ("Chart", view.window_results is not None and bool(view.window_results.measures)),
+        ("Table", True),
+        ("Changelog", True),
+        ("Timeline", view.timeline is not None and not has_windows),
+    ]
+    return [name for name, holds in applies if holds]
+
+
+def _keep_fresh(handle: JobHandle, first: JobView, draw: Callable[[JobView], None]) -> None:
+    if first.state is not JobState.RUNNING:
+        with st.container():  # a fragment makes one too; without it the charts would move, and so be rebuilt
+            draw(first)
+        return
+
+    # Starting from `first` means that only a timed refresh, never the drawing of the page, can ask for a rerun.
+    views = chain([first], iter(lambda: handle.view, None))
+
+    @st.fragment(run_every=_FLAT_OUT_REFRESH if first.speed is None else _REPLAY_REFRESH)
+    def refresh() -> None:
+        view = next(views)
+        if view.state is not JobState.RUNNING:
+            st.rerun()  # only a run from further out can redraw the toolbar and stop this timer
+        draw(view)
+
+    refresh()
+
+
+def _show_contents(handle: JobHandle, view: JobView, status: DeltaGenerator, panel: str, key: str) -> None:
+    with status:
+        show_status(view, handle.target)
+        if view.error is not None:
+            show_error(view.error)
+    with st.container(gap="xsmall"):
+        if panel == "Timeline" and view.timeline is not None:
+            show_timeline(view, view.timeline, key)
+        elif panel == "Chart" and view.window_results is not None:
+            show_series(view, view.window_results, key)
+        else:
+            show_rows(view, panel.lower(), key)
+        for hint in hints(view):
+            show_note(hint, "warning")

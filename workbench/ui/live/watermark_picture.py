@@ -1,0 +1,195 @@
+"""The left half of the watermark picture: rows by arrival and event time, over the state of their windows.
+
+Each band is a slice of event time. It is amber while all of its windows are open, violet once some have fired,
+and teal once all have. So a row that lands on teal is dropped.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from workbench.plan.windows import Windows
+from workbench.runtime.views import Fate
+from workbench.types.arrays import Ints
+from workbench.ui.live import palette
+from workbench.ui.live.annotations import Annotations
+from workbench.ui.live.clock import Ticks, axis_title, full_time, rough_duration, time_of_day
+from workbench.ui.live.drawing import CROSS, Box, Dot, Drawing, Extent, Label, Layout, Rule, Vertex
+from workbench.ui.live.history import NO_TIME, History, Stretch, thinned
+from workbench.ui.live.window_bars import PICTURE_HEIGHT, Window, window_edges
+
+_LAYOUT = Layout(PICTURE_HEIGHT, left=96, right=84, x_title="Arrival order (row number)")
+_MOST_BANDS = 60
+_MOST_FIRINGS = 30
+_MOST_STEPS = 250
+
+STYLES = {
+    Fate.ON_TIME: ("on time", palette.ON_TIME, "circle"),
+    Fate.OUT_OF_ORDER: ("out of order, counted", palette.OUT_OF_ORDER, "diamond"),
+    Fate.PARTLY_LATE: ("missed some windows", palette.PARTLY_LATE, "square"),
+    Fate.LATE: ("late, dropped", palette.LATE, CROSS),
+}
+_SIZES = {Fate.ON_TIME: 44, Fate.OUT_OF_ORDER: 85, Fate.PARTLY_LATE: 55, Fate.LATE: 115}
+_MOST_DOTS = {Fate.ON_TIME: 180, Fate.OUT_OF_ORDER: 80, Fate.PARTLY_LATE: 80, Fate.LATE: 250}
+
+
+def watermark_picture(history: History, stretch: Stretch, windows: list[Window]) -> Drawing:
+    return _Picture(history, stretch).draw(windows)
+
+
+def rows_drawn(history: History, stretch: Stretch) -> Ints:
+    """The places in the history of the rows that get a dot. Each fate is thinned alone, so rare ones all show."""
+    part = history.between(stretch.first, stretch.last)
+    groups = ((part.start + np.flatnonzero(history.fates[part] == fate), most) for fate, most in _MOST_DOTS.items())
+    return np.concatenate(
+        [places[thinned(history.rows[places], most) | (places == part.stop - 1)] for places, most in groups]
+    )
+
+
+def _how_it_fired(window: Window) -> str:
+    return f"fired at row {window.fired_row:,}" if window.fired_row else "fired as the input ended"
+
+
+class _Picture:
+    def __init__(self, history: History, stretch: Stretch) -> None:
+        self.history, self.stretch = history, stretch
+        self.left = stretch.first - 1
+        self.now = stretch.last + max((stretch.last - self.left) / 30, 1)
+        right = max(self.now, self.left + 40)
+        self.drawing = Drawing(_LAYOUT, Extent(self.left, right, stretch.low, stretch.high))
+        self.annotations = Annotations(self.drawing)
+
+    def draw(self, windows: list[Window]) -> Drawing:
+        assigner = self.history.assigner
+        self._time_axis(assigner)
+        if assigner is not None:
+            self.drawing.boxes += self._bands(assigner, any(window.fired_row == 0 for window in windows))
+        self._watermark()
+        places = rows_drawn(self.history, self.stretch)
+        self._rows(places)
+        fired = self._firings(assigner, windows) if assigner else []
+        self._lateness(places[self.history.fates[places] == Fate.LATE])
+        self._label_firings(fired)
+        if assigner is not None:
+            self._explain_a_counted_row(places)
+        return self.drawing
+
+    def _time_axis(self, assigner: Windows | None) -> None:
+        left, right, low, high = self.left, self.drawing.extent.x2, self.stretch.low, self.stretch.high
+        edges = window_edges(assigner, self.stretch) if assigner else []
+        ticks = Ticks.at(edges, low, high) if 3 <= len(edges) <= 13 else Ticks.round(low, high, 7)
+        self.drawing.rules += (Rule(left, right, time, time, palette.GRID) for time in edges or ticks.times)
+        for time, label in zip(ticks.times, ticks.labels, strict=True):
+            self.drawing.labels.append(Label(left, time, label, dx=-8, align="right"))
+        title = axis_title("Event time", self.history.timeline.zone, low, high)
+        self.drawing.labels.append(Label(left, (low + high) / 2, title, dy=-88, align="center", angle=270))
+
+    def _bands(self, assigner: Windows, input_ended: bool) -> Iterator[Box]:
+        low, high = self.stretch.low, self.stretch.high
+        height = assigner.step * -((low - high) // (assigner.step * _MOST_BANDS))
+        starts = np.arange(assigner.slice_end(np.array([low]))[0] - assigner.step, high, height)
+        ends = starts + height
+        first_fired, last_fired = self.history.row_closing(ends), self.history.row_closing(assigner.last_end(ends - 1))
+        opened = np.minimum(self.history.row_reaching(starts), first_fired)
+        turns = np.stack([opened, first_fired, last_fired], axis=1).astype(float)
+        reached = turns[:, :1] <= self.stretch.last
+        closing = self._end_of_input() if input_ended else self.now
+        turns = np.where(turns > self.stretch.last, np.where(reached, closing, self.now), np.maximum(turns, self.left))
+        colors = (palette.OPEN_BAND, palette.PARTLY_FIRED_BAND, palette.FIRED_BAND)
+        for start, end, rows in zip(starts.tolist(), ends.tolist(), turns.tolist(), strict=True):
+            for color, since, until in zip(colors, rows, [*rows[1:], self.now], strict=True):
+                if since < until:
+                    yield Box(since, until, max(start, low), min(end, high), color)
+
+    def _end_of_input(self) -> float:
+        return (self.stretch.last + self.now) / 2
+
+    def _watermark(self) -> None:
+        history, stretch = self.history, self.stretch
+        watermark = history.watermark_after(stretch.last)
+        if watermark == NO_TIME:
+            return
+        start, stop = np.searchsorted(history.step_rows, [self.left, stretch.last], side="right")
+        rows = np.maximum(history.step_rows[max(start - 1, 0) : stop], self.left)
+        times = history.step_times[max(start - 1, 0) : stop]
+        columns = rows // -((self.left - stretch.last) // _MOST_STEPS)
+        kept = np.append(columns[1:] != columns[:-1], True) & (times >= stretch.low)
+        xs = np.append(np.repeat(rows[kept], 2)[1:], self.now)
+        if kept.any():
+            corners = zip(xs.tolist(), np.repeat(times[kept], 2).tolist(), strict=True)
+            self.drawing.vertices += (Vertex(x, y, 0, palette.INK) for x, y in corners)
+        y = max(watermark, stretch.low)
+        shape = "circle" if y == watermark else "triangle-down"
+        self.drawing.dots.append(Dot(self.now, y, palette.INK, 45, shape, tip=f"Watermark {full_time(watermark)}"))
+        for text, dy in (("watermark", -7), (time_of_day(watermark), 7)):
+            self.annotations.add(Label(self.now, y, text, palette.INK, dx=8, dy=dy, bold=True))
+
+    def _rows(self, places: Ints) -> None:
+        history, low = self.history, self.stretch.low
+        scale = 1 if len(places) <= 130 else 0.6
+        columns = (history.rows, history.times, history.watermarks, history.fates)
+        for row, time, watermark, fate in zip(*(column[places].tolist() for column in columns), strict=True):
+            words, color, shape = STYLES[fate]
+            behind = f" · {rough_duration(watermark - time)} behind the watermark" if time < watermark else ""
+            tip = f"Row {row:,} · {full_time(time)} · {words}{behind}"
+            shape = shape if time >= low else "triangle-down"
+            self.drawing.dots.append(Dot(row, max(time, low), color, _SIZES[fate] * scale, shape, tip=tip))
+            self.annotations.keep_clear(row, max(time, low), max(time, low), margin=3)
+
+    def _lateness(self, places: Ints) -> None:
+        """Tie the newest dropped rows to the watermark that they met, and say how far behind they were."""
+        history, low = self.history, self.stretch.low
+        columns = (history.rows, history.times, history.watermarks)
+        newest = list(zip(*(column[places[::-1][:25]].tolist() for column in columns), strict=True))
+        for row, time, watermark in newest:
+            rule = Rule(row, row, max(time, low), max(watermark, low), palette.LATE, 0.8, dashed=True)
+            self.drawing.rules.append(rule)
+            self.annotations.keep_clear(row, rule.y, rule.y2)
+        for row, time, watermark in newest[:6]:
+            text = f"{rough_duration(max(watermark - time, 0))} behind"
+            label = Label(row, max(time, low), text, palette.LATE, dx=10, dy=-8 * (time <= low))
+            self.annotations.add_first_that_fits(
+                label, label._replace(dx=-10, align="right"), label._replace(dx=4, dy=15)
+            )
+
+    def _firings(self, assigner: Windows, windows: list[Window]) -> list[tuple[Window, Rule]]:
+        """A ring where the watermark crosses a window's end, and the stroke at which its band changes colour."""
+        stretch = self.stretch
+        if stretch.high - stretch.low > _MOST_FIRINGS * assigner.step:
+            return []
+        fired = []
+        for window in windows:
+            if window.end > stretch.high or window.fired_row is None or 0 < window.fired_row < stretch.first:
+                continue
+            x = window.fired_row or self._end_of_input()
+            rule = Rule(x, x, max(window.end - assigner.step, stretch.low), window.end, palette.FIRED, 1.5)
+            tip = f"The window that ends at {full_time(window.end)} {_how_it_fired(window)}"
+            self.drawing.rules.append(rule)
+            self.drawing.dots.append(Dot(x, window.end, palette.PAPER, 70, stroke=palette.FIRED, tip=tip))
+            self.annotations.keep_clear(x, rule.y, rule.y2)
+            fired.append((window, rule))
+        return fired
+
+    def _label_firings(self, fired: list[tuple[Window, Rule]]) -> None:
+        for window, rule in reversed(fired):
+            label = Label(rule.x, rule.y, _how_it_fired(window), palette.FIRED, dx=6, dy=-10, bold=True)
+            if window.fired_row:
+                self.annotations.add_first_that_fits(
+                    label, label._replace(y=rule.y2, dy=12), label._replace(text="fired")
+                )
+            elif window is fired[-1][0]:
+                self.annotations.add(label._replace(y=rule.y2, dx=-9, dy=-7, align="right"))
+
+    def _explain_a_counted_row(self, places: Ints) -> None:
+        """Being behind the watermark does not make a row late. Say so beside one such row, if there is room."""
+        history = self.history
+        counted = places[history.fates[places] == Fate.OUT_OF_ORDER]
+        lags = history.watermarks[counted] - history.times[counted]
+        for place in counted[np.argsort(-lags)[: min(3, np.count_nonzero(lags > 0))]]:
+            row, time = int(history.rows[place]), int(history.times[place])
+            lines = [
+                Label(row, time, text, palette.OPEN, dx=10, dy=dy)
+                for text, dy in (("behind the watermark,", 2), ("window open: counted", 15))
+            ]
+            if time >= self.stretch.low and self.annotations.add(*lines):
+                return
