@@ -1,14 +1,18 @@
 """What a job asks of a source and of a sink. Opening one checks its options; I/O starts with the first call."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench.operators.batch import Batch
+from workbench.plan.table_spec import TableSpec
+from workbench.types.datatype import Field
 
 
 @dataclass(frozen=True)
@@ -65,3 +69,29 @@ class Sink(ABC):
     @abstractmethod
     def close(self) -> None:
         """Let go, discarding what was not committed."""
+
+
+@dataclass(frozen=True)
+class Connector:
+    """A connector's declaration. `source` and `sink` are given the options as read into `options`."""
+
+    name: str
+    summary: str
+    options: type
+    source: Callable[[Any, TableSpec, Sequence[int], Surroundings], Source] | None = None
+    sink: Callable[[Any, TableSpec, Surroundings], Sink] | None = None
+    more_keys: Callable[[TableSpec], Iterable[str]] = lambda table: ()
+    """The keys that depend on the table: on its format, or on its columns."""
+    inert_options: tuple[str, ...] = ()
+    """Flink's tuning options, which are accepted and change no answer."""
+
+
+def no_rows(fields: Sequence[Field]) -> Chunk:
+    """What a source gives while it waits."""
+    return Chunk(tuple(pa.array([], field.type.arrow) for field in fields), 0, str)
+
+
+def lines_as_text(lines: pa.Array) -> str:
+    """All lines as one text, each with its line end."""
+    text: str = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_py()
+    return text + "\n"

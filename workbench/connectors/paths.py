@@ -1,0 +1,67 @@
+"""From a table's 'path' option to the files that it names."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+from urllib.parse import unquote
+
+from workbench.errors import UnsupportedError, WorkbenchError, did_you_mean
+
+
+def resolve_path(text: str, folder: Path) -> Path:
+    """A plain path, relative to `folder`, or a file: URI. As in Flink, either slash separates on every system."""
+    path = text.replace("\\", "/")
+    if not path.strip() or "\0" in path:
+        raise WorkbenchError("Option 'path' must name a file or a folder.")
+    if uri := re.fullmatch(r"(?is)file:(?://(?:localhost)?(?=/|[a-z]:))?(?:/(?=[a-z]:))?(.*)", path):
+        # Flink takes a URI letter for letter, but browsers and file managers write %20 for a space.
+        path = uri[1] if os.path.lexists(uri[1]) else unquote(uri[1])
+    elif scheme := re.match(r"([A-Za-z][\w+.-]+)://", path):
+        raise UnsupportedError(f"Paths on {scheme[1]}:// are not supported yet.", fix="Name a local copy.")
+    if os.name != "nt" and re.match(r"[A-Za-z]:/", path):
+        name = PureWindowsPath(path).name
+        raise WorkbenchError(
+            f"{text} is on a Windows drive, and this computer has none.", fix=f"Give the path that {name} has here."
+        )
+    return folder / os.path.expanduser(path)  # noqa: PTH111  (Path.expanduser fails on a name like ~notes.csv)
+
+
+def data_files(root: Path) -> list[Path]:
+    """A file itself, or all files below a folder, with part-2 before part-10. Names that start with . or _ hide."""
+    with file_errors(root, "read"):
+        if root.is_file():
+            return [root]
+        if root.is_dir():
+            return list(_walk(root, set()))
+        if root.exists():
+            raise WorkbenchError(f"{root} is neither a file nor a folder.")
+        if "*" in root.name:
+            fix = "Name the folder, and choose among its files with 'source.path.regex-pattern'."
+        else:
+            fix = did_you_mean(root.name, [each.name for each in root.parent.glob("*")]) or "Check the 'path' option."
+        raise WorkbenchError(f"There is no file or folder {root}.", fix=fix)
+
+
+@contextmanager
+def file_errors(path: Path, verb: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WorkbenchError(f"Cannot {verb} {error.filename or path}: {error.strerror or error}.") from None
+
+
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    visited.add(folder.resolve())
+    for entry in sorted(folder.iterdir(), key=_natural_order):
+        if entry.name.startswith((".", "_")):
+            continue
+        if entry.is_file():
+            yield entry
+        elif entry.is_dir() and entry.resolve() not in visited:
+            yield from _walk(entry, visited)
+
+
+def _natural_order(path: Path) -> tuple[str, str]:
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), path.name), path.name

@@ -1,0 +1,110 @@
+"""Single values from their text, as Flink's csv and json formats read them.
+
+Where Flink would silently put another value in its place (`yes` as FALSE, too large a DECIMAL as NULL), that is a bad
+value here, unless parse errors are ignored.
+"""
+
+import base64
+import binascii
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import tzinfo
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.formats.base import shown
+from workbench.formats.times import read_dates, read_times, read_timestamps
+from workbench.types.arrays import valid_mask
+from workbench.types.datatype import BINARIES, FLOATS, INTEGERS, STRINGS, TIMESTAMPS, DataType, Kind
+from workbench.types.parsing import parse_decimals, parse_floats, parse_integers
+
+
+@dataclass
+class BadValueError(Exception):
+    """`index` is the value's place in its array. `text` is None for a NULL where none may be."""
+
+    index: int
+    text: str | None
+    type: DataType
+
+    def describe(self, column: str) -> str:
+        if self.text is None:
+            return f"Column `{column}` is NOT NULL, but this row has no value for it."
+        value = f"holds {shown(self.text)}" if self.text else "is empty"
+        return f"Column `{column}` {value}, which cannot be read as {self.type.with_nullable(True)}."
+
+
+@dataclass(frozen=True)
+class ValueReader:
+    zone: tzinfo
+    lenient: bool
+    """Whether a bad value becomes NULL."""
+
+    def read(self, text: pa.Array, type: DataType) -> pa.Array:
+        if type.kind in STRINGS:
+            return text
+        values = self._parse(text, type)
+        if values.null_count > text.null_count and not self.lenient:
+            index = int(np.argmax(valid_mask(text) & ~valid_mask(values)))
+            raise BadValueError(index, text[index].as_py(), type)
+        return values
+
+    def _parse(self, text: pa.Array, type: DataType) -> pa.Array:
+        if type.kind in INTEGERS:
+            return _parse_integers(text, type)
+        if type.kind in FLOATS:
+            return parse_floats(text, type)
+        if type.kind in TIMESTAMPS:
+            return read_timestamps(text, type, self.zone)
+        if type.kind in BINARIES:
+            return pa.array(map(_from_base64, text.to_pylist()), pa.binary())
+        match type.kind:
+            case Kind.DECIMAL:
+                return parse_decimals(text, type)
+            case Kind.DATE:
+                return read_dates(text)
+            case Kind.TIME:
+                return read_times(text, type)
+        words = pc.ascii_lower(pc.ascii_trim_whitespace(text))
+        truths = pc.equal(words, "true")
+        return truths if self.lenient else pc.if_else(pc.or_(truths, pc.equal(words, "false")), truths, None)
+
+
+def refuse_nulls(values: pa.Array, type: DataType) -> None:
+    if values.null_count and not type.nullable:
+        raise BadValueError(int(np.argmin(valid_mask(values))), None, type)
+
+
+def roomier_type(bad: BadValueError) -> str | None:
+    """A fix for a bad value that another column type would hold."""
+    text = pa.array([bad.text], pa.string())
+    if bad.type.kind in TIMESTAMPS | {Kind.DATE, Kind.TIME}:
+        if (bad.text or "").isdecimal():
+            return "For epoch milliseconds, declare it BIGINT and add a column AS TO_TIMESTAMP_LTZ(that, 3)."
+        return "For another spelling, declare it STRING and add a column AS TO_TIMESTAMP(that, 'its pattern')."
+    if bad.type.kind is Kind.BOOLEAN:
+        return "Only true and false are booleans. Declare it STRING, and CAST that to BOOLEAN."
+    if parse_floats(text, DataType(Kind.DOUBLE)).null_count:
+        return None
+    if bad.type.kind in INTEGERS and not _parse_integers(text, DataType(Kind.BIGINT)).null_count:
+        return "Declare it BIGINT."
+    return "Declare it DOUBLE, or a DECIMAL with room for it."
+
+
+def _parse_integers(text: pa.Array, type: DataType) -> pa.Array:
+    """Stricter than CAST, which drops a fraction, and than Arrow, which takes hexadecimal."""
+    characters = bytes(text.buffers()[2] or b"")
+    if b"x" not in characters and b"X" not in characters:
+        with suppress(pa.ArrowInvalid):
+            return text.cast(type.arrow)
+    trimmed = pc.ascii_trim_whitespace(text)
+    return parse_integers(pc.if_else(pc.match_substring_regex(trimmed, r"^[+-]?\d+$"), trimmed, None), type)
+
+
+def _from_base64(text: str | None) -> bytes | None:
+    try:
+        return None if text is None else base64.b64decode(text, validate=True)
+    except (binascii.Error, ValueError):
+        return None
