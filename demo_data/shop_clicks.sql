@@ -17,12 +17,12 @@ GROUP BY window_start, window_end, action;
 -- The watermark trails the newest click by 8 seconds. A click is dropped only if its window has already fired.
 -- Change the delay to 30 seconds and run again: no click is lost, but every result comes later.
 --
--- **Overlapping windows.** `HOP` takes the slide first and the size second: 40 seconds of clicks, every 20 seconds.
+-- **Overlapping windows.** `HOP` takes the slide first and the size second: 20 seconds of clicks, every 10 seconds.
 -- A late click may miss one of its two windows and still count in the other.
 
 -- %%
 SELECT window_start, window_end, category, COUNT(*) AS clicks, COUNT(DISTINCT user_id) AS shoppers
-FROM TABLE(HOP(TABLE clicks, DESCRIPTOR(click_time), INTERVAL '20' SECOND, INTERVAL '40' SECOND))
+FROM TABLE(HOP(TABLE clicks, DESCRIPTOR(click_time), INTERVAL '10' SECOND, INTERVAL '20' SECOND))
 GROUP BY window_start, window_end, category;
 
 -- %% md
