@@ -94,6 +94,10 @@ class Batch:
         """1 for a row that is added, -1 for one that is retracted."""
         return 1 - 2 * (self.kinds & 1).astype(np.int64)
 
+    def kind_names(self) -> pa.Array:
+        """+I, -U, +U or -D for each row."""
+        return pa.array(map(str, RowKind)).take(self.kinds)
+
     def with_columns(self, columns: Sequence[pa.Array]) -> Batch:
         return replace(self, columns=tuple(columns))
 
@@ -112,3 +116,9 @@ class Batch:
         steps = self.steps.part(first, last, self.steps.positions[first:last] - start)
         columns = tuple(column[start:stop] for column in self.columns)
         return Batch(columns, self.kinds[start:stop], self.sequence[start:stop], steps)
+
+
+def closing_batch(columns: Sequence[pa.Array], length: int, steps: Steps) -> Batch:
+    """Rows that the end of the input sets off, followed by that last one of `steps`."""
+    last = steps.part(len(steps) - 1, len(steps), np.array([length]))
+    return Batch.of_inserts(columns, np.full(length, last.causes[0]), last)

@@ -6,6 +6,7 @@ Rows are numbered from 1 in the order in which the source gave them.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import tzinfo
 from enum import Enum, IntEnum
 from typing import Protocol
 
@@ -120,6 +121,7 @@ class JobView:
     speed: float | None
     """1 replays the source in about 20 s. None is flat out, or the source's own pace."""
     accounting: Accounting
+    zone: tzinfo
     columns: tuple[Field, ...]
     updating: bool
     table: Rows

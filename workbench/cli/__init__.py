@@ -1,0 +1,66 @@
+"""The `workbench` command. Each subcommand imports only what it needs, so that it starts at once."""
+
+import io
+import sys
+from pathlib import Path
+
+import click
+
+from workbench.errors import WorkbenchError
+
+_WORKSPACE = click.Path(file_okay=False, path_type=Path)
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--workspace", type=_WORKSPACE, help="Where notebooks and tables are kept.  [default: ~/FlinkWorkbench]")
+@click.option("--port", type=click.IntRange(0, 65535), help="The port on 127.0.0.1.  [default: a free one]")
+@click.option("--no-browser", is_flag=True, help="Only print the app's URL.")
+@click.version_option(package_name="flink-sql-workbench")
+@click.pass_context
+def workbench(context: click.Context, workspace: Path | None, port: int | None, no_browser: bool) -> None:
+    """Flink SQL in the browser, without a JVM. With no command, it serves the app."""
+    context.obj = workspace
+    if context.invoked_subcommand is None:
+        from workbench.ui.server import serve
+        from workbench.workspace import default_root
+
+        serve(workspace or default_root(), port, open_browser=not no_browser)
+
+
+@workbench.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--format", "style", type=click.Choice(["table", "csv", "jsonl"]), default="table", show_default=True)
+@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="As a SET before the script.")
+@click.option("--workspace", type=_WORKSPACE, help="Whose tables it sees.  [default: the one that holds FILE]")
+@click.pass_obj
+def run(outer: Path | None, file: Path, style: str, settings: tuple[str, ...], workspace: Path | None) -> None:
+    """Run a SQL script or notebook. Rows go to stdout, and what became of each source row to stderr."""
+    from workbench.cli.run import run_script
+
+    if any("=" not in setting for setting in settings):
+        raise click.BadParameter("Write it as KEY=VALUE.", param_hint="--set")
+    run_script(file, style, dict(setting.split("=", 1) for setting in settings), workspace or outer)
+
+
+@workbench.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--name", help="The table's name.  [default: the file's]")
+@click.option("--columns", default="", metavar="A,B,...", help="Column names, for a file without a header.")
+def infer(file: Path, name: str | None, columns: str) -> None:
+    """Print a CREATE TABLE for a CSV or JSON file, or a folder of them."""
+    from workbench.insight import infer_table, split_names
+
+    found = infer_table(file, name, split_names(columns))
+    click.echo(found.spec.ddl())
+    for note in found.notes:
+        click.echo(note, err=True)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe would otherwise refuse Chinese text
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        workbench(prog_name="workbench")
+    except WorkbenchError as error:
+        sys.exit(str(error))

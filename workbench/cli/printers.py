@@ -1,0 +1,116 @@
+"""The forms in which `workbench run` prints rows. An updating query has a first column `op`."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from wcwidth import wcswidth
+
+from workbench.connectors.base import lines_as_text
+from workbench.formats.json_format import JsonFormat
+from workbench.formats.json_options import JsonOptions
+from workbench.operators.batch import Batch
+from workbench.session import Job
+from workbench.types.datatype import NUMBERS, STRING, Field
+from workbench.types.text import joined, to_text
+
+_ROWS_TO_MEASURE = 1000
+# A value must not be able to move the cursor or send the terminal a command.
+_CONTROL_CHARACTERS = {code: repr(chr(code))[1:-1] for code in (*range(0x20), *range(0x7F, 0xA0))}
+
+
+class Printer(ABC):
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        op = "op"
+        while op in (field.name for field in job.columns):
+            op = f"_{op}"
+        self._fields = (Field(op, STRING), *job.columns) if job.updating else job.columns
+
+    def print(self, batch: Batch) -> None:
+        self._print((batch.kind_names(), *batch.columns) if self._job.updating else batch.columns)
+        sys.stdout.flush()
+
+    def finish(self) -> None:  # noqa: B027 - only a table has a last line
+        pass
+
+    @abstractmethod
+    def _print(self, columns: Sequence[pa.Array]) -> None: ...
+
+    def _texts(self, columns: Sequence[pa.Array]) -> list[pa.Array]:
+        return [
+            to_text(column, field.type, self._job.zone) for column, field in zip(columns, self._fields, strict=True)
+        ]
+
+
+class JsonLinesPrinter(Printer):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self._format = JsonFormat(JsonOptions(plain_decimals=True), self._fields, job.zone)
+
+    def _print(self, columns: Sequence[pa.Array]) -> None:
+        sys.stdout.write(lines_as_text(self._format.encode(columns)))
+
+
+class CsvPrinter(Printer):
+    """NULL is an empty field, and the empty string is quoted."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self._write([pa.array([field.name]) for field in self._fields])
+
+    def _print(self, columns: Sequence[pa.Array]) -> None:
+        self._write(self._texts(columns))
+
+    def _write(self, texts: Sequence[pa.Array]) -> None:
+        cells = []
+        for text in texts:
+            quoted = joined('"', pc.replace_substring(text, '"', '""'), '"')
+            cells.append(pc.if_else(pc.match_substring_regex(text, '^$|[,"\r\n]'), quoted, text).fill_null(""))
+        sys.stdout.write(lines_as_text(pc.binary_join_element_wise(*cells, ",")))
+
+
+class TablePrinter(Printer):
+    """Columns are as wide as the first rows need. A longer value later on sticks out rather than being cut."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self._header = [field.name.translate(_CONTROL_CHARACTERS) for field in self._fields]
+        self._held: list[Sequence[str]] = []
+        self._widths: list[int] = []
+
+    def _print(self, columns: Sequence[pa.Array]) -> None:
+        texts = [text.fill_null("NULL").to_pylist() for text in self._texts(columns)]
+        self._held += zip(*([cell.translate(_CONTROL_CHARACTERS) for cell in text] for text in texts), strict=True)
+        if self._widths or len(self._held) >= _ROWS_TO_MEASURE or not self._job.bounded:
+            self._release()
+
+    def finish(self) -> None:
+        self._release()
+        print(self._rule(), flush=True)
+
+    def _release(self) -> None:
+        if not self._widths:
+            self._widths = [max(map(_width, cells)) for cells in zip(self._header, *self._held, strict=True)]
+            print(self._rule(), self._line(self._header), self._rule(), sep="\n")
+        sys.stdout.write("".join(f"{self._line(row)}\n" for row in self._held))
+        self._held = []
+
+    def _rule(self) -> str:
+        return f"+{'+'.join('-' * (width + 2) for width in self._widths)}+"
+
+    def _line(self, row: Sequence[str]) -> str:
+        cells = []
+        for cell, width, field in zip(row, self._widths, self._fields, strict=True):
+            padding = " " * (width - _width(cell))
+            cells.append(padding + cell if field.type.kind in NUMBERS else cell + padding)
+        return f"| {' | '.join(cells)} |"
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else wcswidth(text)
+
+
+PRINTERS: Mapping[str, Callable[[Job], Printer]] = {"table": TablePrinter, "csv": CsvPrinter, "jsonl": JsonLinesPrinter}

@@ -1,0 +1,82 @@
+"""`workbench run`."""
+
+import sys
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+
+from workbench.cli.printers import PRINTERS, Printer
+from workbench.errors import WorkbenchError
+from workbench.session import Job, Session
+from workbench.workspace import Workspace
+from workbench.workspace.files import read_sql
+
+_INTERRUPTED = 130
+_PROGRESS_SECONDS = 0.25
+
+
+def run_script(file: Path, style: str, settings: Mapping[str, str], workspace_root: Path | None) -> None:
+    script = read_sql(file)
+    session = _session(file, workspace_root)
+    for key, value in settings.items():
+        session.set(key, value)
+    try:
+        for outcome in session.run(script):
+            if isinstance(outcome, Job):
+                _run_job(outcome, None if outcome.target else PRINTERS[style](outcome))
+    except WorkbenchError as error:
+        sys.exit(error.describe(script, str(file)))
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+
+
+def _session(file: Path, workspace_root: Path | None) -> Session:
+    workspace = Workspace.containing(workspace_root or file)
+    if workspace is None and workspace_root:
+        raise WorkbenchError(f"{workspace_root} is not a workspace.")
+    session = Session(file.absolute().parent)
+    for name, reason in workspace.share_tables(session).items() if workspace else ():
+        print(f"The workspace's table {name} is left out: {reason}", file=sys.stderr)
+    return session
+
+
+def _run_job(job: Job, printer: Printer | None) -> None:
+    progress, emitted, started = _ProgressLine(), 0, time.monotonic()
+    try:
+        with closing(job.steps()) as steps:
+            for outputs in steps:
+                for batch in outputs:
+                    emitted += len(batch)
+                    if printer:
+                        progress.clear()
+                        printer.print(batch)
+                progress.update(job)
+    finally:
+        progress.clear()
+        if printer and (emitted or job.finished):
+            printer.finish()
+        if job.finished or job.accounting.read:
+            parts = asdict(job.accounting)
+            read = f"{parts.pop('read'):,} read = {' + '.join(f'{count:,} {name}' for name, count in parts.items())}"
+            print(f"{read}; {emitted:,} emitted in {time.monotonic() - started:.2f} s", file=sys.stderr)
+
+
+class _ProgressLine:
+    """One line on a terminal, written over as the job goes on."""
+
+    def __init__(self) -> None:
+        self._shown = ""
+        self._updated = time.monotonic()
+
+    def update(self, job: Job) -> None:
+        if sys.stderr.isatty() and time.monotonic() - self._updated > _PROGRESS_SECONDS and job.bounded:
+            self._shown = f"{job.progress or 0:4.0%}  {job.accounting.read:,} rows read"
+            self._updated = time.monotonic()
+            print(f"\r{self._shown}", end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self._shown:
+            print(f"\r{' ' * len(self._shown)}\r", end="", file=sys.stderr, flush=True)
+            self._shown = ""

@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from workbench.operators.base import Host, Operator, Reason
+from workbench.operators.batch import Batch
+from workbench.operators.event_time import WallClock, epoch_millis, window_columns
+from workbench.plan import nodes
+from workbench.types.arrays import valid_mask
+
+_ROWS_OUT_AT_ONCE = 1 << 18
+
+
+class AssignWindows(Operator):
+    """A window table function on its own: each row once for each of its windows, late or not. No state."""
+
+    def __init__(self, node: nodes.AssignWindows) -> None:
+        self._node = node
+        self._windows = node.windowing.windows
+
+    def process(self, batch: Batch, host: Host) -> Iterator[Batch]:
+        rows_at_once = max(_ROWS_OUT_AT_ONCE // -(-self._windows.size // self._windows.step), 1)
+        for start in range(0, max(len(batch), 1), rows_at_once):
+            yield self._assign(batch.slice(start, min(start + rows_at_once, len(batch))), host)
+
+    def _assign(self, batch: Batch, host: Host) -> Batch:
+        clock = WallClock.of(self._node.time.type, host.zone)
+        timed = valid_mask(batch.columns[self._node.time.index])
+        times = clock.show(np.where(timed, epoch_millis(batch.columns[self._node.time.index]), 0))
+        firsts = self._windows.slice_end(times)
+        lasts = np.where(timed, self._windows.last_end(times), firsts - 1)
+        host.drop(batch.sequence, lasts >= firsts, Reason.FILTERED)
+        rows, ends = self._windows.between(firsts, lasts)
+        copies = batch.take(rows)
+        edges = window_columns(self._node.windowing, clock, self._windows.start(ends), ends)
+        return copies.with_columns([*copies.columns, *edges])

@@ -1,0 +1,104 @@
+"""The contract that every operator keeps."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import tzinfo
+from enum import Enum
+
+import pyarrow as pa
+
+from workbench.errors import WorkbenchError
+from workbench.functions import Context
+from workbench.operators.batch import NO_WATERMARK, Batch
+from workbench.plan.evaluate import Frame
+from workbench.plan.expressions import Expression
+from workbench.types.arrays import Ints, Mask
+
+Snapshot = Mapping[str, pa.Table]
+
+
+class Reason(Enum):
+    FILTERED = "filtered"
+    LATE = "late"
+
+
+class Clock(Enum):
+    EVENT = "event time"
+    PROCESSING = "processing time"
+
+
+@dataclass(frozen=True)
+class Timer:
+    """The operator has something to emit when `clock` reaches `time`, in epoch milliseconds."""
+
+    clock: Clock
+    time: int
+
+
+class RowError(WorkbenchError):
+    """An error that one row caused. The job knows where that row came from."""
+
+    def __init__(self, error: WorkbenchError, sequence: int) -> None:
+        super().__init__(error.message, span=error.span, fix=error.fix)
+        self.sequence = sequence
+
+
+class Host:
+    """What an operator may ask of its job. This one keeps no books."""
+
+    def __init__(self, zone: tzinfo, now: int = 0) -> None:
+        self.zone = zone
+        self.now = now
+
+    def drop(self, sequence: Ints, kept: Mask, reason: Reason) -> None:
+        """Hear that of these rows only the kept ones go on."""
+
+    def evaluate(self, expressions: Sequence[Expression], batch: Batch) -> list[pa.Array]:
+        if len(batch) == 0:
+            return [pa.nulls(0, expression.type.arrow) for expression in expressions]
+        context = Context(self.zone, self.now, len(batch))
+        frame = Frame(dict(enumerate(batch.columns)), context, lambda: _watermarks(batch))
+        try:
+            return [frame.evaluate(expression) for expression in expressions]
+        except WorkbenchError:
+            failures = [failure for expression in expressions if (failure := frame.first_failure(expression))]
+            if not failures:
+                raise
+            row, error = min(failures, key=lambda failure: failure[0])
+            raise RowError(error, int(batch.sequence[row])) from None
+
+
+class Operator(ABC):
+    """Batches in, batches out. How the rows are cut into batches never changes what comes out."""
+
+    waiting = 0
+    """How many of the rows taken in have had no effect on the output yet."""
+
+    @abstractmethod
+    def process(self, batch: Batch, host: Host) -> Iterator[Batch]:
+        """What a watermark step sets off comes out before that step. The iterator must be used up."""
+
+    def next_timer(self) -> Timer | None:
+        return None
+
+    def peek(self, host: Host) -> Iterator[Batch]:
+        """What the open windows would give if they fired now. It changes nothing."""
+        return iter(())
+
+    def snapshot(self) -> Snapshot:
+        """The state between two batches. It stays as it is while the operator goes on."""
+        return {}
+
+    def restore(self, snapshot: Snapshot) -> None:  # noqa: B027 - an operator without state has nothing to do
+        """Take up the state of `snapshot`. The operator must be new."""
+
+
+def numbers_table(**numbers: int) -> pa.Table:
+    """An operator's counters, for its snapshot."""
+    return pa.table({name: pa.array([number], pa.int64()) for name, number in numbers.items()})
+
+
+def _watermarks(batch: Batch) -> pa.Array:
+    millis = batch.steps.levels[batch.steps.passed_by(len(batch))]
+    return pa.array(millis, pa.timestamp("ms"), mask=millis == NO_WATERMARK)

@@ -1,0 +1,33 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from workbench.operators.base import Host, Operator, Reason, Snapshot, numbers_table
+from workbench.operators.batch import Batch
+from workbench.plan import nodes
+
+
+class Limit(Operator):
+    """Skip some rows, pass on the next few, and drop the rest. Append-only; state is one counter."""
+
+    def __init__(self, node: nodes.Limit) -> None:
+        self._start = node.offset
+        self._stop = np.inf if node.count is None else node.offset + node.count
+        self._seen = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self._seen >= self._stop
+
+    def process(self, batch: Batch, host: Host) -> Iterator[Batch]:
+        places = np.arange(self._seen, self._seen + len(batch))
+        self._seen += len(batch)
+        kept = (places >= self._start) & (places < self._stop)
+        host.drop(batch.sequence, kept, Reason.FILTERED)
+        yield batch.keep(kept)
+
+    def snapshot(self) -> Snapshot:
+        return {"counters": numbers_table(seen=self._seen)}
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._seen = snapshot["counters"]["seen"][0].as_py()

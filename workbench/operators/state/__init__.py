@@ -1,0 +1,1 @@
+"""What operators keep: keys mapped to slots, columns indexed by slot, and slots ordered by time."""

@@ -1,0 +1,66 @@
+"""The *plain* form of a column: a NumPy array whose items are equal exactly where the values are.
+
+A value of up to 64 bits is an int64 (a float, its bits; a narrow decimal, its unscaled digits). Text, bytes, wide
+decimals and nested values are Python objects. What stands for a NULL is fixed, but means nothing without the mask.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from workbench.types.arrays import Mask, Values, from_stored, stored, valid_mask
+from workbench.types.datatype import BINARIES, NESTED, STRINGS, DataType, Kind
+
+_MAX_INT64_DIGITS = 18
+_LOW_WORD = 2**64 - 1
+
+
+@dataclass(frozen=True)
+class _Nested:
+    """Makes lists and dicts hashable."""
+
+    spelling: str
+    value: Any = field(compare=False)
+
+
+def is_object(data_type: DataType) -> bool:
+    wide = data_type.kind is Kind.DECIMAL and data_type.precision > _MAX_INT64_DIGITS
+    return wide or data_type.kind in STRINGS | BINARIES | NESTED
+
+
+def to_plain(array: pa.Array, data_type: DataType) -> Values:
+    values: Values
+    if data_type.kind in STRINGS | BINARIES:
+        values = array.to_numpy(zero_copy_only=False, writable=True)
+    elif data_type.kind in NESTED:
+        values = np.fromiter((_Nested(repr(value), value) for value in array.to_pylist()), object, len(array))
+    elif data_type.kind is Kind.BOOLEAN:
+        values = stored(array.cast(pa.int64()), np.int64)
+    elif data_type.kind is Kind.DECIMAL:
+        low, high = stored(array, np.int64).reshape(-1, 2).T
+        values = high.astype(object) << 64 | low.view(np.uint64).astype(object) if is_object(data_type) else low
+    else:
+        values = stored(array, f"i{array.type.byte_width}").astype(np.int64, copy=False)
+    return np.where(valid_mask(array), values, 0) if array.null_count else values
+
+
+def from_plain(values: Values, valid: Mask, data_type: DataType) -> pa.Array:
+    """`values` may also hold a wide decimal's digits as int64."""
+    arrow_type = data_type.arrow
+    if data_type.kind in STRINGS | BINARIES:
+        return pa.array(values, arrow_type, mask=~valid)
+    if data_type.kind in NESTED:
+        return pa.array([item.value if ok else None for item, ok in zip(values, valid, strict=True)], arrow_type)
+    if data_type.kind is Kind.BOOLEAN:
+        return pa.array(values != 0, mask=~valid)
+    if not valid.all():
+        values = np.where(valid, values, 0)
+    if data_type.kind is not Kind.DECIMAL:
+        return from_stored(values.astype(f"i{arrow_type.byte_width}", copy=False), arrow_type, valid)
+    if values.dtype == object:
+        words = (values & _LOW_WORD).astype(np.uint64).view(np.int64), (values >> 64).astype(np.int64)
+    else:
+        words = values, values >> 63
+    return from_stored(np.column_stack(words), arrow_type, valid)

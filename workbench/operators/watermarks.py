@@ -1,0 +1,56 @@
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.operators.base import Host, Operator, RowError, Snapshot, numbers_table
+from workbench.operators.batch import NO_WATERMARK, Batch, Steps
+from workbench.operators.event_time import epoch_millis
+from workbench.plan import nodes
+from workbench.types.arrays import valid_mask
+from workbench.types.names import backticked
+
+
+class AssignWatermarks(Operator):
+    """Put a watermark step after each row that raises the running maximum of the table's watermark expression.
+
+    As in Flink, a NULL or a time that is not after 1970 moves nothing. State is the watermark.
+    """
+
+    def __init__(self, node: nodes.AssignWatermarks) -> None:
+        self._node = node
+        self._watermark = NO_WATERMARK
+
+    def process(self, batch: Batch, host: Host) -> Iterator[Batch]:
+        self._require_times(batch)
+        (proposed,) = host.evaluate([self._node.expression], batch)
+        millis = np.where(valid_mask(proposed), epoch_millis(proposed), 0)
+        levels = np.maximum.accumulate(np.concatenate(([max(self._watermark, 0)], millis)))
+        rows = np.flatnonzero(levels[1:] > levels[:-1])
+        ending = batch.steps  # a source's only step is the end of its input
+        steps = Steps(
+            self._watermark,
+            np.concatenate((rows + 1, ending.positions)),
+            np.concatenate((millis[rows], ending.values)),
+            np.concatenate((batch.sequence[rows], ending.causes)),
+        )
+        self._watermark = steps.after
+        yield replace(batch, steps=steps)
+
+    def snapshot(self) -> Snapshot:
+        return {"counters": numbers_table(watermark=self._watermark)}
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._watermark = snapshot["counters"]["watermark"][0].as_py()
+
+    def _require_times(self, batch: Batch) -> None:
+        times = batch.columns[self._node.time.index]
+        if times.null_count:
+            error = WorkbenchError(
+                f"The event time {backticked(self._node.columns[self._node.time.index].name)} is NULL.",
+                span=self._node.time.span,
+                fix="Every row needs one, even a row that WHERE leaves out. If the row does hold a time, correct how "
+                "the column is read or computed. If not, give it one with COALESCE in a computed column.",
+            )
+            raise RowError(error, int(batch.sequence[valid_mask(times).argmin()]))

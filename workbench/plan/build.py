@@ -1,0 +1,148 @@
+"""Makes expressions: checks types, inserts the casts that Flink would, and computes what is constant."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import tzinfo
+from functools import reduce
+
+import pyarrow as pa
+
+from workbench.errors import UnsupportedError, WorkbenchError
+from workbench.functions import Argument, resolve
+from workbench.functions.aggregates import AggregateFunction
+from workbench.plan.evaluate import Frame
+from workbench.plan.expressions import AggregateCall, Call, Case, Cast, Connective, Expression, Literal
+from workbench.types.coercion import can_cast, common_type, merged_type
+from workbench.types.datatype import BOOLEAN, NULL, NUMBERS, DataType, Kind
+
+_Meet = Callable[[Sequence[DataType]], DataType | None]
+
+
+def literal(value: object, data_type: DataType) -> Literal:
+    return Literal(data_type.with_nullable(value is None), pa.scalar(value, data_type.arrow))
+
+
+TRUE = literal(True, BOOLEAN)
+UNTYPED_NULL = literal(None, NULL)
+
+
+@dataclass(frozen=True)
+class Builder:
+    """Constants are computed in `zone`."""
+
+    zone: tzinfo
+
+    def call(self, name: str, *arguments: Expression) -> Expression:
+        function = resolve(name, [Argument(a.type, a.value if isinstance(a, Literal) else None) for a in arguments])
+        coerced = tuple(self.coerce(a, wanted) for a, wanted in zip(arguments, function.argument_types, strict=True))
+        return self._folded(Call(function.type, name, function, arguments=coerced))
+
+    def cast(self, value: Expression, target: DataType, *, safe: bool = False) -> Expression:
+        """An explicit CAST. Its result is never a time attribute, even if the type stays the same."""
+        if value.type.kind is not Kind.NULL and not can_cast(value.type, target):
+            raise WorkbenchError(f"{value.type.with_nullable(True)} cannot be cast to {target}.")
+        return self._folded(Cast(target.with_nullable(value.type.nullable or safe), safe, arguments=(value,)))
+
+    def coerce(self, value: Expression, target: DataType) -> Expression:
+        """An implicit cast, which the caller has found to be allowed."""
+        target = target.with_nullable(value.type.nullable)
+        return value if value.type == target else self._folded(Cast(target, arguments=(value,), span=value.span))
+
+    def condition(self, value: Expression, clause: str) -> Expression:
+        if value.type.kind not in (Kind.BOOLEAN, Kind.NULL):
+            raise WorkbenchError(f"{clause} needs a condition, but this is {value.type}.", span=value.span)
+        return self.coerce(value, BOOLEAN)
+
+    def connective(self, name: str, operands: Sequence[Expression]) -> Expression:
+        conditions = tuple(self.condition(operand, name) for operand in operands)
+        nullable = any(condition.type.nullable for condition in conditions)
+        return self._folded(Connective(BOOLEAN.with_nullable(nullable), name == "OR", arguments=conditions))
+
+    def case(self, branches: Sequence[tuple[Expression, Expression]], default: Expression, name: str) -> Expression:
+        *results, default = self.unify([*(result for _, result in branches), default], name)
+        conditions = [self.condition(condition, name) for condition, _ in branches]
+        arguments = (*(part for branch in zip(conditions, results, strict=True) for part in branch), default)
+        nullable = any(result.type.nullable for result in (*results, default))
+        return self._folded(Case(default.type.with_nullable(nullable), arguments=arguments))
+
+    def coalesce(self, values: Sequence[Expression], name: str) -> Expression:
+        *tried, last = self.unify(values, name, merged_type)
+        case = self.case([(self.call("NOT", self.call("IS NULL", value)), value) for value in tried], last, name)
+        return replace(case, type=case.type.with_nullable(all(value.type.nullable for value in values)))
+
+    def null_if(self, value: Expression, other: Expression) -> Expression:
+        return self.case([(self.call("=", value, other), UNTYPED_NULL)], value, "NULLIF")
+
+    def is_in(self, value: Expression, candidates: Sequence[Expression]) -> Expression:
+        return self.connective("OR", [self.call("=", value, candidate) for candidate in candidates])
+
+    def between(self, value: Expression, low: Expression, high: Expression) -> Expression:
+        return self.connective("AND", [self.call(">=", value, low), self.call("<=", value, high)])
+
+    def unify(self, values: Sequence[Expression], name: str, meet: _Meet = common_type) -> list[Expression]:
+        """The values, each in the one type that holds them all."""
+        types = [value.type for value in values if value.type.kind is not Kind.NULL]
+        if not types:
+            raise WorkbenchError(f"{name} gives only NULL, which has no type.", fix="Write CAST(NULL AS type).")
+        shared = meet(types)
+        if shared is None:
+            names = " and ".join(dict.fromkeys(str(each.with_nullable(True)) for each in types))
+            raise WorkbenchError(f"{name} mixes {names}, which have no common type.", fix="CAST them to one type.")
+        return [self.coerce(value, shared) for value in values]
+
+    def aggregate(
+        self,
+        function: AggregateFunction,
+        arguments: Sequence[Expression],
+        *,
+        distinct: bool = False,
+        condition: Expression = TRUE,
+    ) -> AggregateCall:
+        """`arguments` is empty for COUNT(*)."""
+        for part in (*arguments, condition):
+            if any(isinstance(inner, AggregateCall) for inner in part.walk()):
+                raise WorkbenchError("One aggregate cannot stand inside another.", fix="Aggregate a subquery instead.")
+        value, separator = self._aggregated_value(function, arguments)
+        if value.type.kind not in function.accepts:
+            if function.accepts != NUMBERS:
+                raise UnsupportedError(f"{function.name} of {value.type} is not supported yet.", fix=function.signature)
+            raise WorkbenchError(f"{function.name} cannot take {value.type}.", fix=function.signature)
+        return AggregateCall(
+            function.result(value.type),
+            function,
+            distinct and function.name not in ("MIN", "MAX"),
+            separator,
+            arguments=(value, self.condition(condition, "FILTER")),
+        )
+
+    def _aggregated_value(self, function: AggregateFunction, arguments: Sequence[Expression]) -> tuple[Expression, str]:
+        match function.name, arguments:
+            case "COUNT", []:
+                return TRUE, ","
+            case "LISTAGG", [value, Literal(type=DataType(kind=Kind.CHAR | Kind.VARCHAR, nullable=False)) as separator]:
+                return value, separator.value.as_py()
+            case _, [value] if value.type.kind is not Kind.NULL:
+                return value, ","
+            case "LISTAGG" | "FIRST_VALUE" | "LAST_VALUE", [_, _, *_]:
+                raise UnsupportedError(f"This form of {function.name} is not supported yet.", fix=function.signature)
+        raise WorkbenchError(f"{function.name} takes one value.", fix=function.signature)
+
+    def _folded(self, expression: Expression) -> Expression:
+        if not expression.is_repeatable or not all(isinstance(part, Literal) for part in expression.arguments):
+            return expression
+        try:
+            return Literal(expression.type, Frame.of_one_row(self.zone).evaluate(expression)[0])
+        except UnsupportedError:
+            raise
+        except WorkbenchError:
+            return expression  # it must fail only for rows that reach it
+
+
+def all_of(conditions: Sequence[Expression]) -> Expression:
+    return reduce(lambda left, right: Connective(BOOLEAN, False, arguments=(left, right)), conditions)
+
+
+def conjuncts(condition: Expression) -> list[Expression]:
+    if isinstance(condition, Connective) and not condition.decided_by:
+        return [part for argument in condition.arguments for part in conjuncts(argument)]
+    return [condition]

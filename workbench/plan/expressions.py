@@ -1,0 +1,103 @@
+"""Typed expressions. `build.py` makes them; equal expressions compare equal wherever they were written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import pyarrow as pa
+
+from workbench.errors import Span
+from workbench.functions import Resolved
+from workbench.functions.aggregates import AggregateFunction
+from workbench.types.datatype import DataType
+
+
+@dataclass(frozen=True)
+class Expression:
+    type: DataType
+    arguments: tuple[Expression, ...] = field(default=(), kw_only=True)
+    span: Span | None = field(default=None, kw_only=True, compare=False)
+
+    def walk(self) -> Iterator[Expression]:
+        yield self
+        for argument in self.arguments:
+            yield from argument.walk()
+
+    def rewrite(self, rule: Callable[[Expression], Expression | None]) -> Expression:
+        """Replace the outermost parts for which `rule` has a replacement."""
+        if (replacement := rule(self)) is not None:
+            return replacement
+        return replace(self, arguments=tuple(argument.rewrite(rule) for argument in self.arguments))
+
+    def substitute(self, columns: Sequence[Expression] | dict[int, Expression]) -> Expression:
+        """This expression with `columns[i]` in place of column i."""
+        return self.rewrite(lambda part: columns[part.index] if isinstance(part, ColumnRef) else None)
+
+    @property
+    def used_columns(self) -> set[int]:
+        return {part.index for part in self.walk() if isinstance(part, ColumnRef)}
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether it gives the same value whenever and wherever in the plan it is computed."""
+        return not any(
+            isinstance(part, CurrentWatermark) or (isinstance(part, Call) and not part.function.deterministic)
+            for part in self.walk()
+        )
+
+
+@dataclass(frozen=True)
+class ColumnRef(Expression):
+    index: int
+
+
+@dataclass(frozen=True)
+class Literal(Expression):
+    value: pa.Scalar
+
+
+@dataclass(frozen=True)
+class Call(Expression):
+    name: str
+    function: Resolved = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Cast(Expression):
+    safe: bool = False
+    """TRY_CAST: a value that cannot be converted gives NULL."""
+
+
+@dataclass(frozen=True)
+class Case(Expression):
+    """Arguments are condition, result, condition, result, ..., default. Only rows that reach one compute it."""
+
+
+@dataclass(frozen=True)
+class Connective(Expression):
+    """AND, which FALSE decides, or OR, which TRUE decides. A row computes no argument after the deciding one."""
+
+    decided_by: bool
+
+
+@dataclass(frozen=True)
+class CurrentWatermark(Expression):
+    pass
+
+
+@dataclass(frozen=True)
+class AggregateCall(Expression):
+    """Arguments are the value and the FILTER condition. COUNT(*) counts a constant, and no FILTER is TRUE."""
+
+    function: AggregateFunction
+    distinct: bool = False
+    separator: str = ","
+
+    @property
+    def value(self) -> Expression:
+        return self.arguments[0]
+
+    @property
+    def condition(self) -> Expression:
+        return self.arguments[1]

@@ -1,0 +1,186 @@
+"""A job as the app holds it: paced, recorded, and shown through views."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+
+from workbench.errors import WorkbenchError
+from workbench.runtime.job import Job, system_clock
+from workbench.runtime.results import Results
+from workbench.runtime.timeline import TimelineRecorder
+from workbench.runtime.views import JobState, JobView
+from workbench.runtime.window_results import WindowResultsRecorder
+
+_REPLAY_SECONDS = 20
+_SLOWEST_ROWS_PER_SECOND = 2
+_LARGEST_REPLAY_ROWS = 100_000
+_PACED_STEP_SECONDS = 0.05
+_VIEW_SECONDS = 0.15
+_WORK_PER_VIEW = 10  # a job works this many times as long as it takes to make its view
+
+_log = logging.getLogger(__name__)
+
+
+class _Run:
+    """What a job needs while it runs, and lets go of when it is over."""
+
+    def __init__(self, job: Job) -> None:
+        job.read_ahead()
+        self.job = job
+        self.results = Results(job.columns, updating=job.updating)
+        self.timeline = TimelineRecorder.attach(job.pipeline)
+        self.window_results = WindowResultsRecorder.attach(job.pipeline)
+
+    @property
+    def rows_per_second(self) -> float | None:
+        """The pace of a replay at speed 1. None if there is too much to watch, or in batch mode, nothing."""
+        rows = self.job.rows_to_replay
+        if rows is None or rows > _LARGEST_REPLAY_ROWS or self.job.settings.batch_mode:
+            return None
+        return max(rows / _REPLAY_SECONDS, _SLOWEST_ROWS_PER_SECOND)
+
+
+class JobHandle:
+    """Any thread may read `view` and use the controls. Only the engine's calls `advance`."""
+
+    def __init__(self, number: int, job: Job, after: JobHandle | None) -> None:
+        self.id, self.sql, self.target = number, job.sql, job.target
+        self.started = datetime.now().astimezone()
+        self._run: _Run | None = _Run(job)
+        self._after = after
+        self._turnstile, self._lock = threading.Lock(), threading.Lock()
+        self._state = JobState.RUNNING
+        self._error: WorkbenchError | None = None
+        self._speed: float | None = 1.0
+        self._rows_owed = 0.0
+        self._began = self._paced_at = self._next_view_at = time.monotonic()
+        self._changed = False
+        self.view = self._make_view(self._run)
+
+    def pause(self) -> None:
+        self._switch(JobState.PAUSED)
+
+    def resume(self) -> None:
+        self._switch(JobState.RUNNING)
+
+    def stop(self) -> None:
+        self._switch(JobState.STOPPED)
+
+    def set_speed(self, speed: float | None) -> None:
+        with self._turn() as run:
+            if run:
+                self._speed = speed
+                self._publish(run)
+
+    def advance(self) -> bool:
+        """Do a piece of work, and say whether there was any."""
+        with self._turn() as run:
+            if run is None or self._state is JobState.PAUSED or not self._may_start(run):
+                return False
+            outputs = run.job.step(self._rows_due(run))
+            for batch in outputs or ():
+                run.results.append(batch)
+            self._changed |= outputs is not None
+            if run.job.finished:
+                self._end(run, JobState.FINISHED)
+            elif time.monotonic() >= self._next_view_at:
+                self._publish(run, whole=self._changed)
+            return outputs is not None
+        return False
+
+    @contextmanager
+    def _turn(self) -> Iterator[_Run | None]:
+        """Sole use of the run, if the job is not over. Any error ends this job and no other."""
+        with self._turnstile:  # Python's locks are not fair: without this, a busy engine could keep a click waiting
+            self._lock.acquire()
+        run = self._run
+        try:
+            yield run
+        except Exception as error:
+            assert run is not None
+            self._fail(run, error)
+        finally:
+            self._lock.release()
+
+    def _switch(self, state: JobState) -> None:
+        with self._turn() as run:
+            if run and state.is_over:
+                run.job.stop()
+                self._end(run, state)
+            elif run:
+                self._state, self._paced_at = state, time.monotonic()
+                self._publish(run)
+
+    def _may_start(self, run: _Run) -> bool:
+        if self._after is not None:
+            state = self._after.view.state
+            if state is JobState.FINISHED:
+                self._after = None
+                self._began = self._paced_at = time.monotonic()
+            elif state.is_over:
+                self._end(run, JobState.STOPPED)
+        return self._after is None
+
+    def _rows_due(self, run: _Run) -> int | None:
+        if self._speed is None or (run.job.rows_to_replay is not None and run.rows_per_second is None):
+            return None
+        now = time.monotonic()
+        if run.rows_per_second is None:  # nothing is read yet, or the source sets the pace
+            self._paced_at = now
+            return 0 if run.job.progress == 0 else None
+        if now - self._paced_at < _PACED_STEP_SECONDS:
+            return 0
+        self._rows_owed += (now - self._paced_at) * run.rows_per_second * self._speed
+        self._paced_at = now
+        due, self._rows_owed = divmod(self._rows_owed, 1)
+        return int(due)
+
+    def _fail(self, run: _Run, error: Exception) -> None:
+        if isinstance(error, WorkbenchError):
+            self._error = error.with_traceback(None)
+        elif isinstance(error, OSError | MemoryError):
+            self._error = WorkbenchError(f"The job ran out of disk or memory, or lost a file: {error!r}")
+        else:
+            _log.error("Job %d failed", self.id, exc_info=error)
+            self._error = WorkbenchError(f"The workbench failed: {error!r}", fix="The server's output has the details.")
+        try:
+            self._end(run, JobState.FAILED)
+        except Exception:  # its state is broken, so the last good view has to do
+            _log.exception("Job %d has no final view", self.id)
+            self.view = replace(self.view, state=JobState.FAILED, error=self._error)
+
+    def _end(self, run: _Run, state: JobState) -> None:
+        self._run, self._state = None, state
+        run.job.close()
+        self._publish(run)
+
+    def _publish(self, run: _Run, *, whole: bool = True) -> None:
+        started = time.monotonic()
+        self.view = self._make_view(run) if whole else replace(self.view, seconds=started - self._began)
+        self._changed = False
+        self._next_view_at = started + max(_VIEW_SECONDS, _WORK_PER_VIEW * (time.monotonic() - started))
+
+    def _make_view(self, run: _Run) -> JobView:
+        replayable = run.rows_per_second is not None
+        return JobView(
+            state=self._state,
+            error=self._error,
+            seconds=time.monotonic() - self._began,
+            progress=run.job.progress,
+            replayable=replayable,
+            speed=self._speed if replayable else None,
+            accounting=run.job.accounting,
+            zone=run.job.zone,
+            columns=run.job.columns,
+            updating=run.job.updating,
+            table=run.results.table(),
+            changelog=run.results.changelog(),
+            timeline=run.timeline.view() if run.timeline else None,
+            window_results=run.window_results.view(system_clock()) if run.window_results else None,
+        )

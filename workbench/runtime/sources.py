@@ -1,0 +1,77 @@
+"""The sources that belong to the runtime rather than to a connector."""
+
+import queue
+import threading
+
+import pyarrow as pa
+
+from workbench.connectors.base import Chunk, Source, Surroundings
+from workbench.functions import Context
+from workbench.plan.evaluate import Frame
+from workbench.plan.nodes import Values
+
+POLL_SECONDS = 0.02
+
+
+class ValuesSource(Source):
+    bounded = True
+    paces_itself = True
+
+    def __init__(self, values: Values, surroundings: Surroundings) -> None:
+        self._values: Values | None = values
+        self._surroundings = surroundings
+
+    def read(self) -> Chunk | None:
+        values, self._values = self._values, None
+        if values is None or not values.rows:
+            return None
+        frame = Frame({}, Context(self._surroundings.zone, self._surroundings.clock(), 1), lambda: pa.nulls(1))
+        columns = (pa.concat_arrays(map(frame.evaluate, column)) for column in zip(*values.rows, strict=True))
+        return Chunk(tuple(columns), len(values.rows), lambda index: f"row {index + 1}", progress=1.0)
+
+    def close(self) -> None:
+        self._values = None
+
+
+class ReadAhead(Source):
+    """Reads another source on a thread of its own, so that slow I/O holds up no other job."""
+
+    def __init__(self, source: Source) -> None:
+        self.bounded, self.paces_itself = source.bounded, source.paces_itself
+        self._source = source
+        self._ready: queue.Queue[Chunk | Exception | None] = queue.Queue(maxsize=2)
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._fill, name="workbench-reader", daemon=True)
+
+    def read(self) -> Chunk | None:
+        if self._thread.ident is None:
+            self._thread.start()
+        try:
+            item = self._ready.get(timeout=0.002)  # a moment, in case the reader is nearly there
+        except queue.Empty:
+            return Chunk((), 0, str)
+        if isinstance(item, Exception):
+            raise item
+        return item
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._thread.ident is None:
+            self._source.close()
+        while not self._ready.empty():  # wakes the reader, should it wait for room
+            self._ready.get()
+
+    def _fill(self) -> None:
+        try:
+            while not self._closed.is_set():
+                chunk = self._source.read()
+                if chunk is not None and chunk.length == chunk.unparsable == 0:
+                    self._closed.wait(POLL_SECONDS)
+                    continue
+                self._ready.put(chunk)
+                if chunk is None:
+                    return
+        except Exception as error:
+            self._ready.put(error)
+        finally:
+            self._source.close()

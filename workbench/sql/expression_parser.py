@@ -1,0 +1,296 @@
+"""Expressions, with Flink's operator precedence, and with every call left as it was written."""
+
+from collections.abc import Callable
+from enum import IntEnum
+
+from sqlglot import exp
+from sqlglot.tokenizer_core import Token, TokenType
+
+from workbench.errors import located
+from workbench.plan import build
+from workbench.plan.expressions import Literal
+from workbench.sql import literals
+from workbench.sql.syntax import Constant, Conversion, Path
+from workbench.sql.type_parser import TypeParser
+from workbench.types.datatype import BOOLEAN
+
+
+class Binding(IntEnum):
+    """How tightly an operator holds its operands."""
+
+    NONE = 0
+    OR = 1
+    AND = 2
+    NOT = 3
+    IS = 4
+    COMPARISON = 5
+    RANGE = 6
+    SUM = 7
+    PRODUCT = 8
+    SIGN = 9
+
+
+_INFIX = {
+    "OR": Binding.OR,
+    "AND": Binding.AND,
+    **dict.fromkeys(("=", "<>", "<", "<=", ">", ">="), Binding.COMPARISON),
+    **dict.fromkeys(("+", "-"), Binding.SUM),
+    **dict.fromkeys(("*", "/", "%", "||"), Binding.PRODUCT),
+}
+_RANGE_WORDS = ("BETWEEN", "IN", "LIKE", "SIMILAR TO")
+_WITHOUT_BRACKETS = ("CURRENT_TIMESTAMP", "LOCALTIMESTAMP", "CURRENT_DATE", "CURRENT_TIME", "LOCALTIME")
+_CONSTANTS = {
+    "TRUE": build.TRUE,
+    "FALSE": build.literal(False, BOOLEAN),
+    "UNKNOWN": build.literal(None, BOOLEAN),
+    "NULL": build.UNTYPED_NULL,
+}
+_INTERVAL_UNITS = {word: unit for unit in literals.MONTH_UNITS | literals.TIME_UNITS for word in (unit, f"{unit}S")}
+# The words that stand in place of commas.
+_KEYWORD_ARGUMENTS = {"SUBSTRING": ("FROM", "FOR"), "POSITION": ("IN", "FROM"), "OVERLAY": ("PLACING", "FROM", "FOR")}
+_NOT_CALLS = ("SELECT", "FROM", "WHERE", "AND", "OR", "IN", "AS", "ON", "WHEN", "THEN", "ELSE", "HAVING", "TABLE")
+
+
+class ExpressionParser(TypeParser):
+    def value(self, above: Binding = Binding.NONE) -> exp.Expr:
+        """An expression whose operators all bind more tightly than `above`."""
+        first = self._curr
+        node = self._placed(self._prefixed(), first)
+        while (longer := self._continued(node, above, first)) is not None:
+            node = self._placed(longer, first)
+        return node
+
+    def _parse_disjunction(self) -> exp.Expr:
+        return self.value()
+
+    def _parse_term(self, parse_mod: bool = True) -> exp.Expr:
+        return self.value(Binding.RANGE)
+
+    def _at_query(self, ahead: int = 0) -> bool:
+        return self._word(ahead) in ("SELECT", "WITH", "VALUES")
+
+    def _prefixed(self) -> exp.Expr:
+        if self._accept("NOT"):
+            return _call("NOT", self.value(Binding.NOT))
+        if self._word() == "-" and self._next.token_type is TokenType.NUMBER:
+            self._advance(2)
+            return self._constant(lambda: literals.number(f"-{self._prev.text}"), self._prev)
+        if sign := self._accept_any(("-", "+")):
+            return _call(sign, self.value(Binding.SIGN))
+        first = self._curr
+        node = self._placed(self._primary(), first)
+        while self._word() in ("[", "."):
+            if self._accept("."):
+                node = _call("FIELD", node, _symbol(self._name().name))
+            else:
+                node = _call("ITEM", node, *self._bracketed(self.value, "[]"))
+            self._placed(node, first)
+        return node
+
+    def _continued(self, left: exp.Expr, above: Binding, first: Token) -> exp.Expr | None:
+        word = self._word()
+        if _INFIX.get(word, Binding.NONE) > above:
+            self._advance()
+            if self._word() in ("ANY", "SOME", "ALL"):
+                self.unsupported(f"Comparing with {self._word()}")
+            right = self.value(_INFIX[word])
+            if word in ("AND", "OR") and isinstance(left, exp.Anonymous) and left.name == word:
+                left.append("expressions", right)  # long chains stay shallow
+                return left
+            return _call(word, left, right)
+        if (
+            word == "IS"
+            and (Binding.COMPARISON if "DISTINCT" in (self._word(1), self._word(2)) else Binding.IS) > above
+        ):
+            self._advance()
+            negated = self._accept("NOT")
+            test = self._placed(self._test(left), first)
+        elif (self._word(1) if word == "NOT" else word) in _RANGE_WORDS and above < Binding.RANGE:
+            negated = self._accept("NOT")
+            test = self._placed(self._range(left), first)
+        elif word in ("OVERLAPS", "COLLATE"):
+            self.unsupported(word)
+        else:
+            return None
+        return _call("NOT", test) if negated else test
+
+    def _test(self, left: exp.Expr) -> exp.Expr:
+        if self._accept("DISTINCT", "FROM"):
+            return _call("IS DISTINCT FROM", left, self.value(Binding.COMPARISON))
+        if self._word() == "JSON":
+            self.unsupported("IS JSON")
+        word = self._accept_any(_CONSTANTS) or self.fail("NULL, TRUE, FALSE or DISTINCT FROM")
+        return _call("IS NULL" if word == "UNKNOWN" else f"IS {word}", left)
+
+    def _range(self, left: exp.Expr) -> exp.Expr:
+        word = self._accept_any(_RANGE_WORDS) or self.fail(None)
+        if word == "IN":
+            if self._at_query(1):
+                return _call(word, left, self._primary())
+            return _call(word, left, *self._bracketed(self.value))
+        if word == "BETWEEN":
+            symmetric = self._accept_any(("SYMMETRIC", "ASYMMETRIC")) == "SYMMETRIC"
+            low = self.value(Binding.RANGE)
+            self._expect("AND")
+            return _call("BETWEEN SYMMETRIC" if symmetric else word, left, low, self.value(Binding.RANGE))
+        pattern = self.value(Binding.RANGE)
+        return _call(word, left, pattern, *([self.value(Binding.RANGE)] if self._accept("ESCAPE") else []))
+
+    def _primary(self) -> exp.Expr:
+        word = self._word()
+        if (constant := self._literal()) is not None:
+            return constant
+        if self._accept("INTERVAL"):
+            return self._interval()
+        if self._accept("CASE"):
+            return self._case()
+        if self._accept("EXISTS"):
+            return exp.Exists(this=self._primary())
+        if word == "(":
+            return self._in_brackets()
+        if word in ("ARRAY", "MAP") and self._word(1) == "[":
+            self._advance()
+            return _call(word, *self._bracketed(self.value, "[]"))
+        if self._word(1) == "(" and (self._at_name() or (word.isidentifier() and word not in _NOT_CALLS)):
+            return self._function()
+        if self._accept_any(_WITHOUT_BRACKETS):
+            call = _call(word)
+            call.meta["bare"] = True  # it names its column, as a column would
+            return call
+        if not self._at_name():
+            self.fail("a value")
+        parts: list[exp.Expr] = [self._name()]
+        while not isinstance(parts[-1], exp.Star) and self._accept("."):
+            parts.append(exp.Star() if self._accept("*") else self._name())
+        return Path(expressions=parts)
+
+    def _literal(self) -> exp.Expr | None:
+        first = self._curr
+        if word := self._accept_any(_CONSTANTS):
+            return Constant(this=_CONSTANTS[word])
+        if self._next.token_type is TokenType.STRING and (keyword := self._accept_any(("DATE", "TIME", "TIMESTAMP"))):
+            self._advance()
+            return self._constant(lambda: literals.temporal(keyword, self._prev.text), first)
+        if self._word() == "." and self._next.token_type is TokenType.NUMBER:
+            self._advance()
+        elif first.token_type not in _LITERAL_TOKENS:
+            return None
+        self._advance()
+        make = _LITERAL_TOKENS[self._prev.token_type]
+        spelled = self._written(first, self._prev) if make is literals.number else first.text
+        return self._constant(lambda: make(spelled), first)
+
+    def _constant(self, make: Callable[[], Literal], first: Token) -> Constant:
+        with located(self._since(first)):
+            return Constant(this=make())
+
+    def _interval(self) -> exp.Expr:
+        first = self._prev
+        negated = self._accept_any(("-", "+")) == "-"
+        factor = None if self._curr.token_type is TokenType.STRING else self._prefixed()
+        spelled = self._quoted_text() if factor is None else "1"
+        unit, digits = self._interval_unit()
+        last = self._interval_unit()[0] if self._accept("TO") else unit
+        interval = self._constant(lambda: literals.interval(spelled, unit, last, digits, negated=negated), first)
+        return interval if factor is None else _call("*", factor, interval)
+
+    def _interval_unit(self) -> tuple[str, int | None]:
+        fix = "Write a fraction of a second, as in INTERVAL '0.5' SECOND." if "MILLI" in self._word() else None
+        word = self._accept_any(_INTERVAL_UNITS) or self.fail("SECOND, MINUTE, HOUR, DAY, MONTH or YEAR", fix)
+        return _INTERVAL_UNITS[word], self._bracketed(self._whole_number)[0] if self._word() == "(" else None
+
+    def _case(self) -> exp.Expr:
+        subject = None if self._word() == "WHEN" else self.value()
+        branches = []
+        while self._accept("WHEN"):
+            test = self.value() if subject is None else exp.Tuple(expressions=self._listed(self.value))
+            self._expect("THEN")
+            branches.append(exp.If(this=test, true=self.value()))
+        default = self.value() if branches and self._accept("ELSE") else None
+        self._expect("END" if branches else "WHEN")
+        return exp.Case(this=subject, ifs=branches, default=default)
+
+    def _in_brackets(self) -> exp.Expr:
+        if self._at_query(1):
+            return exp.Subquery(this=self._parse_wrapped(self._parse_select))
+        if self._accept("(", ")"):
+            return exp.Tuple()
+        items = self._bracketed(self.value)
+        return exp.Paren(this=items[0]) if len(items) == 1 else exp.Tuple(expressions=items)
+
+    def _function(self) -> exp.Expr:
+        first = self._curr
+        name = first.text.upper()
+        if name.startswith("JSON_"):  # their clauses have a grammar of their own
+            self.unsupported(name)
+        self._advance(2)
+        if name in ("CAST", "TRY_CAST"):
+            value = self.value()
+            self._expect("AS")
+            call: exp.Expr = Conversion(this=value, to=self.data_type(), safe=name == "TRY_CAST")
+        else:
+            call = _call(name, *self._arguments(name))
+        if self._word() in ("IGNORE", "RESPECT"):
+            self.unsupported(f"{self._word()} NULLS")
+        if not self._accept(")"):
+            self.fail("a comma or )")
+        self._placed(call, first)
+        if self._accept("FILTER", "(", "WHERE"):
+            call = exp.Filter(this=call, expression=self.value())
+            self._expect(")")
+        return (self._word() == "OVER" and self._parse_window(call)) or call
+
+    def _arguments(self, name: str) -> list[exp.Expr]:
+        if self._word() == ")":
+            return []
+        if self._accept("*"):
+            return [exp.Star()]
+        if self._accept_any(("DISTINCT", "ALL")) == "DISTINCT":
+            return [exp.Distinct(expressions=self._listed(self.value))]
+        if name == "TRIM":
+            return self._trim_arguments()
+        if name in ("EXTRACT", "TIMESTAMPADD", "TIMESTAMPDIFF"):
+            unit = self._time_unit()
+            self._expect("FROM" if name == "EXTRACT" else ",")
+            return [unit, *self._listed(self.value)]
+        arguments = [self.value(Binding.RANGE if name == "POSITION" else Binding.NONE)]
+        if name in ("FLOOR", "CEIL", "CEILING") and self._accept("TO"):
+            return [*arguments, self._time_unit()]
+        for keyword in _KEYWORD_ARGUMENTS.get(name, ()):
+            if not self._accept(keyword):
+                break
+            arguments.append(self.value())
+        if len(arguments) == 1 and name not in ("POSITION", "OVERLAY") and self._accept(","):
+            arguments += self._listed(self.value)
+        return arguments
+
+    def _trim_arguments(self) -> list[exp.Expr]:
+        side = self._accept_any(("BOTH", "LEADING", "TRAILING"))
+        characters = _symbol(" ") if side and self._word() == "FROM" else self.value()
+        if side or self._word() == "FROM":
+            self._expect("FROM")
+            return [_symbol(side or "BOTH"), characters, self.value()]
+        return [_symbol("BOTH"), _symbol(" "), characters]
+
+    def _time_unit(self) -> exp.Expr:
+        unit = self._word()
+        if not unit.isidentifier():
+            self.fail("a unit such as SECOND or DAY")
+        self._advance()
+        return _symbol(unit)
+
+
+_LITERAL_TOKENS: dict[TokenType, Callable[[str], Literal]] = {
+    TokenType.NUMBER: literals.number,
+    TokenType.STRING: literals.text,
+    TokenType.UNICODE_STRING: literals.unicode_text,
+    TokenType.HEX_STRING: literals.binary,
+}
+
+
+def _call(name: str, *arguments: exp.Expr) -> exp.Expr:
+    return exp.Anonymous(this=name, expressions=list(arguments))
+
+
+def _symbol(text: str) -> exp.Expr:
+    return Constant(this=literals.text(text))

@@ -1,0 +1,111 @@
+"""The nodes that we add to sqlglot's, and the statements that are not queries.
+
+Every operator and function is an `exp.Anonymous` with its name and arguments as written.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+from sqlglot import exp
+
+from workbench.errors import Span
+from workbench.plan.table_spec import TableSpec
+
+
+class Constant(exp.Expression):
+    """`this` is the plan's literal."""
+
+    arg_types: ClassVar = {"this": True}
+
+
+class Conversion(exp.Expression):
+    """CAST or TRY_CAST. `to` is our DataType."""
+
+    arg_types: ClassVar = {"this": True, "to": True, "safe": False}
+
+
+class Path(exp.Expression):
+    """Names joined by dots, the last of which may be a star."""
+
+    arg_types: ClassVar = {"expressions": True}
+
+    @property
+    def names(self) -> list[str]:
+        return [part.name for part in self.expressions]
+
+
+class TableFunction(exp.Expression):
+    arg_types: ClassVar = {"this": True, "expressions": False, "alias": False}
+
+
+def span_of(node: exp.Expr) -> Span | None:
+    """Where the node, or else the first part of it that knows, was written."""
+    return next((part.meta["span"] for part in node.dfs() if "span" in part.meta), None)
+
+
+@dataclass(frozen=True)
+class Name:
+    text: str
+    span: Span | None
+
+
+@dataclass(frozen=True)
+class Statement:
+    sql: str
+    span: Span
+
+
+@dataclass(frozen=True)
+class Query(Statement):
+    query: exp.Expr
+
+
+@dataclass(frozen=True)
+class Insert(Statement):
+    table: Name
+    columns: tuple[Name, ...]
+    query: exp.Expr
+
+
+@dataclass(frozen=True)
+class Create(Statement):
+    name: Name
+    temporary: bool
+    if_not_exists: bool
+
+
+@dataclass(frozen=True)
+class CreateTable(Create):
+    """`offsets` says where each computed column's expression starts, and under None the watermark's."""
+
+    spec: TableSpec
+    offsets: Mapping[str | None, int]
+
+
+@dataclass(frozen=True)
+class CreateView(Create):
+    columns: tuple[Name, ...]
+    query_sql: str
+    query: exp.Expr
+
+
+@dataclass(frozen=True)
+class Drop(Statement):
+    name: Name
+    kind: str
+    temporary: bool
+    if_exists: bool
+
+
+@dataclass(frozen=True)
+class SetOption(Statement):
+    """Without a value it is a RESET, and without a key too, a RESET of everything."""
+
+    key: str | None
+    value: str | None
+
+
+@dataclass(frozen=True)
+class Show(Statement):
+    views_only: bool

@@ -1,0 +1,72 @@
+"""Cuts a script into statements of tokens."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+from sqlglot.errors import TokenError
+from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokens import Tokenizer
+
+from workbench.errors import Span, WorkbenchError
+from workbench.types.names import RESERVED_WORDS
+
+_OPERATORS = ("||", ">=", "<=", "<>", "!=", "=>", "==", "::")  # the last two only so that errors can name them
+_SOFT_KEYWORDS = ("ASC", "DESC", "FIRST")
+_CELL_MARK = re.compile(r"^-- %%", re.MULTILINE)
+
+
+class _FlinkTokenizer(Tokenizer):
+    """Keeps only the keywords that Flink has, so that the others are plain names."""
+
+    KEYWORDS: ClassVar = {
+        text: token_type
+        for text, token_type in Tokenizer.KEYWORDS.items()
+        if text in _OPERATORS + _SOFT_KEYWORDS or all(word in RESERVED_WORDS or word == "SETS" for word in text.split())
+    }
+    IDENTIFIERS: ClassVar = ["`"]
+    HEX_STRINGS: ClassVar = [("x'", "'"), ("X'", "'")]
+    UNICODE_STRINGS: ClassVar = [("u&'", "'"), ("U&'", "'")]
+    COMMENTS: ClassVar = ["--", "//", ("/*", "*/")]
+    COMMANDS: ClassVar = set()
+    NESTED_COMMENTS = False
+
+
+@dataclass(frozen=True)
+class Text:
+    """SQL to parse. Text that a catalog stored is not in the script, so its errors point at where it is `used`."""
+
+    sql: str
+    offset: int = 0
+    used: Span | None = None
+
+    def span(self, start: int, end: int) -> Span:
+        return self.used or Span(self.offset + start, self.offset + end)
+
+
+def split_statements(text: Text) -> Iterator[list[Token]]:
+    """A statement ends at a semicolon, or where the next cell of a notebook starts."""
+    statement: list[Token] = []
+    for token in _tokenize(text):
+        ends_cell = statement and _CELL_MARK.search(text.sql, statement[-1].end + 1, token.start)
+        if statement and (ends_cell or token.token_type is TokenType.SEMICOLON):
+            yield statement
+            statement = []
+        if token.token_type is not TokenType.SEMICOLON:
+            statement.append(token)
+    if statement:
+        yield statement
+
+
+def _tokenize(text: Text) -> list[Token]:
+    tokenizer = _FlinkTokenizer()
+    try:
+        return tokenizer.tokenize(text.sql)
+    except TokenError:
+        start = tokenizer._core._start
+        raise WorkbenchError(
+            "A quote or a comment opens here and is not closed as it should be.",
+            span=text.span(start, start + 1),
+            fix="Text stands in 'single quotes', and a quote inside it is doubled. Names stand in `backticks`.",
+        ) from None

@@ -1,0 +1,120 @@
+"""Types as Flink spells them."""
+
+from typing import NoReturn
+
+from workbench.errors import WorkbenchError, did_you_mean
+from workbench.sql.base_parser import BaseParser
+from workbench.types import datatype
+from workbench.types.datatype import MAX_DECIMAL_PRECISION, UNBOUNDED_LENGTH, DataType, Field, Kind
+
+_FIXED = {
+    "BOOLEAN": datatype.BOOLEAN,
+    "TINYINT": datatype.TINYINT,
+    "SMALLINT": datatype.SMALLINT,
+    "INT": datatype.INT,
+    "INTEGER": datatype.INT,
+    "BIGINT": datatype.BIGINT,
+    "FLOAT": datatype.FLOAT,
+    "DOUBLE": datatype.DOUBLE,
+    "STRING": datatype.STRING,
+    "BYTES": datatype.BYTES,
+    "DATE": datatype.DATE,
+}
+# Each sized type with its default size and the sizes allowed.
+_SIZED = {
+    "CHAR": (Kind.CHAR, 1, range(1, UNBOUNDED_LENGTH + 1)),
+    "CHARACTER": (Kind.CHAR, 1, range(1, UNBOUNDED_LENGTH + 1)),
+    "VARCHAR": (Kind.VARCHAR, UNBOUNDED_LENGTH, range(1, UNBOUNDED_LENGTH + 1)),
+    "BINARY": (Kind.BINARY, 1, range(1, UNBOUNDED_LENGTH + 1)),
+    "VARBINARY": (Kind.VARBINARY, UNBOUNDED_LENGTH, range(1, UNBOUNDED_LENGTH + 1)),
+    "TIME": (Kind.TIME, 0, range(10)),
+    "TIMESTAMP": (Kind.TIMESTAMP, 6, range(10)),
+    "TIMESTAMP_LTZ": (Kind.TIMESTAMP_LTZ, 6, range(10)),
+}
+_DECIMALS = ("DECIMAL", "DEC", "NUMERIC")
+_NOT_YET = ("RAW", "VARIANT", "BITMAP", "STRUCTURED", "INTERVAL", "REAL")
+_IN_OTHER_DIALECTS = {
+    "TEXT": "STRING",
+    "LONG": "BIGINT",
+    "BOOL": "BOOLEAN",
+    "DATETIME": "TIMESTAMP(3)",
+    "STRUCT": "ROW",
+}
+
+
+class TypeParser(BaseParser):
+    def data_type(self) -> DataType:
+        data_type = self._nullability(self._bare_type())
+        while suffix := self._accept_any(("ARRAY", "MULTISET")):
+            data_type = self._nullability((datatype.array_of if suffix == "ARRAY" else datatype.multiset_of)(data_type))
+        return data_type
+
+    def _nullability(self, data_type: DataType) -> DataType:
+        if self._accept("NOT", "NULL"):
+            return data_type.with_nullable(False)
+        self._accept("NULL")
+        return data_type
+
+    def _bare_type(self) -> DataType:
+        if self._accept("DOUBLE PRECISION"):
+            return datatype.DOUBLE
+        if name := self._accept_any(_FIXED):
+            return _FIXED[name]
+        if name := self._accept_any(_SIZED):
+            return self._sized(name)
+        if self._accept_any(_DECIMALS):
+            return self._decimal()
+        if self._accept("ROW"):
+            return datatype.row_of(*self._bracketed(self._field, "()" if self._word() == "(" else "<>"))
+        return self._collection(self._accept_any(("ARRAY", "MULTISET", "MAP")) or self._refuse_type())
+
+    def _refuse_type(self) -> NoReturn:
+        word = self._word()
+        if word in _NOT_YET:
+            self.unsupported(f"The type {word}")
+        meant = _IN_OTHER_DIALECTS.get(word)
+        self.fail("a type", f"Flink calls it {meant}." if meant else did_you_mean(word, [*_FIXED, *_SIZED, "DECIMAL"]))
+
+    def _sized(self, name: str) -> DataType:
+        first = self._prev
+        kind, size, allowed = _SIZED[name]
+        if self._accept("("):
+            size = self._whole_number()
+            self._expect(")")
+        if size not in allowed:
+            raise WorkbenchError(f"The size of {name} must be {allowed[0]} to {allowed[-1]}.", span=self._since(first))
+        if kind is Kind.TIMESTAMP and self._accept("WITH", "LOCAL", "TIME", "ZONE"):
+            kind = Kind.TIMESTAMP_LTZ
+        elif kind in (Kind.TIMESTAMP, Kind.TIME):
+            self._accept("WITHOUT", "TIME", "ZONE")
+        return DataType(kind, min(size, 3) if kind is Kind.TIME else size)
+
+    def _decimal(self) -> DataType:
+        first = self._prev
+        precision, scale = 10, 0
+        if self._accept("("):
+            precision, scale = self._whole_number(), self._whole_number() if self._accept(",") else 0
+            self._expect(")")
+        if not (1 <= precision <= MAX_DECIMAL_PRECISION and scale <= precision):
+            raise WorkbenchError(
+                f"A DECIMAL has 1 to {MAX_DECIMAL_PRECISION} digits in all, and no more than that after the point.",
+                span=self._since(first),
+            )
+        return datatype.decimal(precision, scale)
+
+    def _collection(self, name: str) -> DataType:
+        self._expect("<")
+        element = self.data_type()
+        if name == "MAP":
+            self._expect(",")
+            collection = datatype.map_of(element, self.data_type())
+        else:
+            collection = (datatype.array_of if name == "ARRAY" else datatype.multiset_of)(element)
+        self._expect(">")
+        return collection
+
+    def _field(self) -> Field:
+        field = Field(self._name().name, self.data_type())
+        if self._curr and self.sql[self._curr.start] == "'":
+            self._quoted_text()  # a description, which means nothing
+        return field

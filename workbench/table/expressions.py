@@ -1,0 +1,5 @@
+"""Refuses, by name, what `pyflink.table.expressions` offers."""
+
+from workbench.table.missing import not_yet
+
+__getattr__ = not_yet(__name__)
