@@ -64,7 +64,7 @@ class Sink(ABC):
 
     @abstractmethod
     def commit(self) -> None:
-        """Make what was written visible. Called when a job ends or is stopped, and now and then on endless input."""
+        """Make what was written visible. Called when a job ends; on endless input, now and then and on a stop."""
 
     @abstractmethod
     def close(self) -> None:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.connectors.base import Connector, Sink, Surroundings, lines_as_text
-from workbench.operators.batch import Batch, RowKind
+from workbench.operators.batch import Batch
 from workbench.options import option
 from workbench.plan.table_spec import TableSpec
 from workbench.types.datatype import BINARIES, INT, TIMESTAMPS, DataType, Kind, timestamp
@@ -16,7 +16,6 @@ from workbench.types.elementwise import map_distinct
 from workbench.types.nested import entries, lists_like
 from workbench.types.text import joined, to_text
 
-_KINDS = pa.array(map(str, RowKind))
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class PrintSink(BlackholeSink):
             return
         cells = [_java_text(values, field.type) for values, field in zip(batch.columns, self._fields, strict=True)]
         prefix = f"{self._options.identifier}> " if self._options.identifier else ""
-        lines = joined(prefix, _KINDS.take(batch.kinds), "[", pc.binary_join_element_wise(*cells, ", "), "]")
+        lines = joined(prefix, batch.kind_names(), "[", pc.binary_join_element_wise(*cells, ", "), "]")
         stream = sys.stderr if self._options.standard_error else sys.stdout
         stream.write(lines_as_text(lines))
         stream.flush()

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import compress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -52,6 +53,20 @@ class FileOptions:
     )
 
 
+def table_files(options: FileOptions, folder: Path) -> tuple[Path, list[Path]]:
+    """The table's path, and its files in the order in which they are read."""
+    root = _root(options, folder)
+    files = data_files(root)
+    if options.pattern is not None:
+        names = pa.array([os.fsencode(file.as_posix()) for file in files], pa.binary()).view(pa.string())
+        files = list(compress(files, pc.match_substring_regex(names, options.pattern).to_pylist()))
+    return root, files
+
+
+def _root(options: FileOptions, folder: Path) -> Path:
+    return Path(os.path.normpath(resolve_path(options.path, folder).absolute()))
+
+
 class FileSource(Source):
     """Reads files in the order of their names, and when watching, then in the order in which they are completed."""
 
@@ -64,7 +79,8 @@ class FileSource(Source):
         block_size: int = BLOCK_SIZE,
     ) -> None:
         self._options = options
-        self._root = Path(os.path.abspath(resolve_path(options.path, surroundings.folder)))  # noqa: PTH100  (keeps links)
+        self._folder = surroundings.folder
+        self._root = _root(options, surroundings.folder)
         self._format = open_format(options.format, table.options, table.physical_fields, surroundings.zone)
         self._wanted = wanted
         self._no_rows = no_rows([table.physical_fields[index] for index in wanted])
@@ -117,12 +133,7 @@ class FileSource(Source):
         self._started = True
 
     def _list(self) -> list[Path]:
-        files = data_files(self._root)
-        if self._options.pattern is None:
-            return files
-        names = pa.array([os.fsencode(file.as_posix()).decode(errors="replace") for file in files], pa.string())
-        matches = pc.match_substring_regex(names, self._options.pattern).to_pylist()
-        return [file for file, match in zip(files, matches, strict=True) if match]
+        return table_files(self._options, self._folder)[1]
 
 
 class FileSink(Sink):

@@ -101,3 +101,8 @@ class CsvOptions:
     @property
     def quote(self) -> str | None:
         return None if self.unquoted else self.quote_character
+
+    @property
+    def nulls(self) -> list[str]:
+        """The fields that are read as NULL."""
+        return ([] if self.null_literal is None else [self.null_literal]) + [""] * self.empty_is_null

@@ -27,9 +27,7 @@ class CsvDecoder(Decoder):
         self._fields = fields
         self._wanted = wanted
         self._values = ValueReader(zone, options.lenient)
-        self._nulls = [] if options.null_literal is None else [options.null_literal]
-        self._nulls += [""] * options.empty_is_null
-        blank_is_a_row = len(fields) == 1 and (fields[0].type.kind in STRINGS or "" in self._nulls)
+        blank_is_a_row = len(fields) == 1 and (fields[0].type.kind in STRINGS or "" in self._options.nulls)
         self._records = RecordSplitter(options, keep_blank_lines=blank_is_a_row)
         self._blocks = BlockSplitter(options, len(fields))
         self._at_top = True
@@ -47,10 +45,9 @@ class CsvDecoder(Decoder):
 
     def _end_of_top(self, text: str, last: bool) -> int | None:
         """Where the rows start, or None if the text does not reach that far."""
-        title = list(islice(re.finditer(r"\r\n|\r|\n", text), self._options.skip_lines))
-        if len(title) < self._options.skip_lines:
+        start = end_of_lines(text, self._options.skip_lines)
+        if start is None:
             return None
-        start = title[-1].end() if title else 0
         first = next(self._records.records(text[start:], last=last), None)
         if first is None or not first.fields:
             return None if first is None or not last else start
@@ -157,14 +154,15 @@ class CsvDecoder(Decoder):
         return roomier_type(bad) or _SKIP_IT
 
     def _convert(self, text: pa.Array, type: DataType) -> pa.Array:
-        if self._nulls and type.kind is not Kind.ARRAY:
-            text = pc.if_else(pc.is_in(text, pa.array(self._nulls)), None, text)
+        if self._options.nulls and type.kind is not Kind.ARRAY:
+            text = pc.if_else(pc.is_in(text, pa.array(self._options.nulls)), None, text)
         if type.kind in (Kind.ARRAY, Kind.ROW):
             parts = pc.split_pattern(text, self._options.element_delimiter)
             parts = pc.if_else(pc.equal(text, ""), pa.scalar([], parts.type), parts)
             return self._array(parts, type) if type.kind is Kind.ARRAY else self._row(text, parts, type)
+        marks = self._options.decimal_separator, self._options.thousands_separator
         try:
-            return self._values.read(self._plain_numbers(text) if type.kind in NUMBERS else text, type)
+            return self._values.read(plain_numbers(text, *marks) if type.kind in NUMBERS else text, type)
         except BadValueError as bad:
             raise replace(bad, text=text[bad.index].as_py()) from None
 
@@ -186,16 +184,20 @@ class CsvDecoder(Decoder):
         absent = pc.or_(parts.is_null(), pa.array(counts == 0))
         return pa.StructArray.from_arrays(members, fields=list(type.arrow), mask=absent)
 
-    def _plain_numbers(self, text: pa.Array) -> pa.Array:
-        """Numbers with a point and no grouping. One that breaks the declared spelling is made unreadable."""
-        point, group = self._options.decimal_separator, self._options.thousands_separator
-        if point == "." and group is None:
-            return text
-        if group is not None:
-            g = f"\\x{{{ord(group):x}}}"
-            grouped = pc.match_substring_regex(text, rf"^\s*[+-]?\d{{1,3}}({g}\d{{3}})+(\{point}\d*)?\s*$")
-            text = pc.if_else(grouped, pc.replace_substring(text, group, ""), text)
-        return text if point == "." else pc.replace_substring(pc.replace_substring(text, ".", "?"), point, ".")
+
+def plain_numbers(text: pa.Array, point: str, group: str | None) -> pa.Array:
+    """Numbers with a decimal point and no grouping. One that breaks the given spelling is left unreadable."""
+    if group is not None:
+        g = f"\\x{{{ord(group):x}}}"
+        grouped = pc.match_substring_regex(text, rf"^\s*[+-]?[1-9]\d{{0,2}}({g}\d{{3}})+(\{point}\d*)?\s*$")
+        text = pc.if_else(grouped, pc.replace_substring(text, group, ""), text)
+    return text if point == "." else pc.replace_substring(pc.replace_substring(text, ".", "?"), point, ".")
+
+
+def end_of_lines(text: str, count: int) -> int | None:
+    """Where the line after the first `count` starts. None if the text has fewer."""
+    ends = [0, *(match.end() for match in islice(re.finditer(r"\r\n|\r|\n", text), count))]
+    return ends[-1] if len(ends) > count else None
 
 
 def _gist(name: str) -> str:

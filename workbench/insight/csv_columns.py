@@ -1,0 +1,172 @@
+"""The columns of a CSV file, and the options that read it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.errors import WorkbenchError
+from workbench.formats.base import count_lines, shown
+from workbench.formats.csv_options import CsvOptions
+from workbench.formats.csv_reader import NULL_WORDS, end_of_lines, plain_numbers
+from workbench.formats.csv_splitting import Record
+from workbench.insight.column_types import family_type, likely_family, spells
+from workbench.insight.csv_layout import find_top, sniff_dialect, split, usual_width
+from workbench.insight.findings import Findings, unused_name
+from workbench.insight.samples import Sample
+from workbench.options import read_options
+from workbench.types.arrays import valid_mask
+from workbench.types.datatype import NUMBERS, STRING, Field, Kind
+
+_NUMBER_MARKS = [(".", None), (",", None), (".", ","), (",", ".")]
+_NUMBER_MARKS += [(point, group) for group in " \u00a0\u202f'" for point in ".,"]
+_Marks = tuple[str, str | None]
+
+
+def find_csv_columns(samples: Sequence[Sample], given: Mapping[str, str], partial: bool) -> Findings:
+    """Options in `given` are kept, and the others are worked out."""
+    first = samples[0]
+    found = Findings({**sniff_dialect(first.text), **given})
+    header, width = _find_header(first, found)
+    rows: list[tuple[Sample, Record]] = []
+    for sample in samples:
+        top, records = _body(sample, found.options)
+        if header and records and _cells(records[0]) != _cells(header) and sample is not first:
+            found.notes.append(f"The first row of {sample.path.name} is not the header that {first.path.name} has.")
+        has_header = found.options.get("csv.ignore-first-line", "").lower() == "true"
+        rows += [(sample, record._replace(start=top + record.start)) for record in records[has_header:]]
+    if width > 1 and any(not any(_cells(record)) for _, record in rows):
+        found.options.setdefault("csv.skip-empty-rows", "true")
+        rows = [row for row in rows if any(_cells(row[1]))]
+    lines = [record for _, record in rows] + ([header] if header else [])
+    if width > 1 and not any("".join(record.fields[width - 1 :]).strip() for record in lines):
+        width -= 1  # a delimiter ends every line
+    rows = [row for row in rows if len(row[1].fields) >= width]
+    columns = [pa.array([record.fields[index] for _, record in rows], pa.string()) for index in range(width)]
+    names = _names(header.fields[:width] if header else [], width)
+    found.named = header is not None
+
+    marks = _choose_marks(columns, names, found)
+    plain = [plain_numbers(column, *marks) for column in columns]
+    families = [_family(column, numbers) for column, numbers in zip(columns, plain, strict=True)]
+    nulls = _choose_nulls([c for c, family in zip(columns, families, strict=True) if family], found, partial)
+    for name, column, numbers, family in zip(names, columns, plain, families, strict=True):
+        absent = pc.is_in(column, pa.array(nulls, pa.string()))
+        text = pc.if_else(absent, None, numbers if family is Kind.DOUBLE else column)
+        misfits = valid_mask(text) & ~spells(text, family) if family else np.zeros(0, np.bool_)
+        if misfits.any():
+            index = int(np.argmax(misfits))
+            sample, record = rows[index]
+            place = f"{sample.path.name}:{count_lines(sample.text, record.start) + 1}"
+            found.notes.append(f"`{name}` is a STRING only because {place} has {shown(column[index].as_py())} in it.")
+        type = STRING if misfits.any() else family_type(name, text.drop_null(), family)
+        found.fields.append(Field(name, type))
+        found.texts.append(text if type.kind in NUMBERS else pc.if_else(absent, None, column))
+    if not rows:
+        found.notes.append("The file has no rows, so every column is a STRING.")
+    elif _cells(rows[-1][1])[0].lower().rstrip(":") in ("total", "totals", "sum", "grand total", "合计", "总计"):
+        found.notes.append("The last row looks like a total. It is read as data: remove it, or filter it out.")
+    return found
+
+
+def _cells(record: Record) -> list[str]:
+    return [cell.strip() for cell in record.fields]
+
+
+def _body(sample: Sample, options: Mapping[str, str]) -> tuple[int, list[Record]]:
+    """Where the text below the skipped lines starts, and its records."""
+    top = end_of_lines(sample.text, read_options(CsvOptions, options, "csv.").skip_lines)
+    top = len(sample.text) if top is None else top
+    return top, split(sample.text[top:], options, whole=sample.whole)
+
+
+def _find_header(sample: Sample, found: Findings) -> tuple[Record | None, int]:
+    """The header and the number of fields. Sets the options that skip what stands above the rows."""
+    options = found.options
+    top, records = _body(sample, options)
+    if not records:
+        raise WorkbenchError(f"{sample.path.name} has no rows to read.", fix="Check 'csv.skip-lines'." if top else None)
+    width = usual_width(records)
+    header, data = find_top(records, width)
+    start = data if header is None else data - 1
+    if "csv.skip-lines" in options:
+        header, start = (0 if header is not None else None), 0
+    elif start:
+        options["csv.skip-lines"] = str(count_lines(sample.text, records[start].start))
+        skipped = records[start] if header not in (None, start) else records[0]
+        line = sample.text[skipped.start : skipped.end].strip()
+        found.notes.append(f"What stands above the rows is skipped, such as {shown(line)}.")
+    told = read_options(CsvOptions, options, "csv.").header
+    if told is None and header is not None:
+        options["csv.ignore-first-line"] = "true"
+    elif told is not None:
+        header = (start if header is None else header) if told else None
+    return (None if header is None else records[header]), width
+
+
+def _names(header: Sequence[str], width: int) -> list[str]:
+    names: list[str] = []
+    for index in range(width):
+        name = " ".join(header[index].split()) if index < len(header) else ""
+        names.append(unused_name(name or f"column_{index + 1}", names))
+    return names
+
+
+def _present(column: pa.Array) -> pa.Array:
+    return column.filter(pc.invert(pc.is_in(pc.utf8_trim_whitespace(column), pa.array(NULL_WORDS))))
+
+
+def _family(column: pa.Array, numbers: pa.Array) -> Kind | None:
+    if likely_family(_present(numbers)) is Kind.DOUBLE:
+        return Kind.DOUBLE
+    family = likely_family(_present(column))
+    return None if family is Kind.DOUBLE else family
+
+
+def _choose_marks(columns: Sequence[pa.Array], names: Sequence[str], found: Findings) -> _Marks:
+    """The decimal and thousands marks under which most values are numbers."""
+    options = read_options(CsvOptions, found.options, "csv.")
+    if found.options.keys() & {"csv.decimal-separator", "csv.thousands-separator"}:
+        return options.decimal_separator, options.thousands_separator
+    marked = {
+        name: values
+        for name, values in zip(names, map(_present, columns), strict=True)
+        if pc.all(pc.match_substring_regex(values, r"^\s*[+-]?[\d.,' \x{a0}\x{202f}]+$")).as_py()
+        and not spells(values, Kind.DOUBLE).all()
+    }
+    if not marked:
+        return _NUMBER_MARKS[0]
+
+    def numeric(marks: _Marks) -> int:
+        return sum(bool(spells(plain_numbers(_present(column), *marks), Kind.DOUBLE).all()) for column in columns)
+
+    scores = {marks: numeric(marks) for marks in _NUMBER_MARKS}
+    best = max(scores, key=scores.__getitem__)
+    if best == (",", None) and scores[best] == scores[".", ","]:
+        name, values = next(item for item in marked.items() if pc.any(pc.match_substring(item[1], ",")).as_py())
+        example = values.filter(pc.match_substring(values, ","))[0].as_py()
+        found.notes.append(
+            f"`{name}` is left a STRING: the comma in {shown(example)} may mark a fraction or thousands. "
+            "Set 'csv.decimal-separator' or 'csv.thousands-separator' to ',', and give it a number type."
+        )
+        return _NUMBER_MARKS[0]
+    if best[0] == ",":
+        found.options["csv.decimal-separator"] = ","
+    if best[1]:
+        found.options["csv.thousands-separator"] = best[1]
+    return best
+
+
+def _choose_nulls(typed: Sequence[pa.Array], found: Findings, partial: bool) -> list[str]:
+    """The texts that stand for NULL, going by the columns that are not text."""
+    seen: Counter[str] = Counter()
+    for column in typed:
+        seen.update(column.filter(pc.is_in(column, pa.array(NULL_WORDS))).to_pylist())
+    gaps = seen.pop("", 0) or (partial and typed)  # in a long file, an empty field is likely to come
+    if seen:
+        found.options.setdefault("csv.null-literal", seen.most_common(1)[0][0])
+    if gaps and found.options.setdefault("csv.null-literal", ""):
+        found.options.setdefault("csv.empty-string-as-null", "true")
+    return read_options(CsvOptions, found.options, "csv.").nulls

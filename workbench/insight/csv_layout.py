@@ -1,0 +1,128 @@
+"""Where the table stands in a CSV file, and how its fields are marked."""
+
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from workbench.formats.csv_options import CsvOptions
+from workbench.formats.csv_reader import NULL_WORDS
+from workbench.formats.csv_splitting import Record, RecordSplitter
+from workbench.insight.column_types import likely_family, spells
+from workbench.options import read_options
+from workbench.types.arrays import Ints
+
+_SNIFFED_LINES = 2000
+_LONGEST_TITLE = 30
+_DELIMITERS = (",", ";", "\\t", "|")
+
+
+def split(text: str, options: Mapping[str, str], *, whole: bool = True) -> list[Record]:
+    splitter = RecordSplitter(read_options(CsvOptions, options, "csv."))
+    return [record for record in splitter.records(text, last=whole) if record.fields]
+
+
+def sniff_dialect(text: str) -> dict[str, str]:
+    """The options for delimiter, quote, escape and comments, where they differ from the defaults."""
+    lines = [line for line in re.split(r"\r\n|\r|\n", text, maxsplit=_SNIFFED_LINES)[:_SNIFFED_LINES] if line.strip()]
+    tidy = "\n".join(lines) + "\n"
+    found = _ask_duckdb(tidy)
+    # A title, or commas in numbers, can mislead the sniffer: another delimiter wins if it splits rows more evenly.
+    rivals = [found, *({"csv.field-delimiter": delimiter} for delimiter in _DELIMITERS)]
+    best = max(rivals, key=lambda options: _evenness(split(tidy, options)))
+    delimiter = read_options(CsvOptions, best, "csv.").delimiter
+    rows = [line for line in lines if delimiter in line]
+    if rows and all(line.count(delimiter + " ") >= usual_width(split(line, best)) - 1 for line in rows[-5:]):
+        best = {**best, "csv.trim-spaces": "true"}
+    width = usual_width(split(tidy, best))
+    remarks = [record for record in split(tidy, best) if tidy[record.start] == "#"]
+    if remarks and all(len(record.fields) != width for record in remarks):
+        best = {**best, "csv.allow-comments": "true"}
+    return {key: value for key, value in best.items() if (key, value) != ("csv.field-delimiter", ",")}
+
+
+def usual_width(records: Sequence[Record]) -> int:
+    counts = Counter(len(record.fields) for record in records)
+    return max(counts, key=lambda width: (counts[width] * min(width, 3), width), default=1)
+
+
+def find_top(records: Sequence[Record], width: int) -> tuple[int | None, int]:
+    """The index of the header, if there is one, and of the first row of data."""
+    top = records[: min(_LONGEST_TITLE, len(records))]
+    filled = [sum(bool(cell.strip()) for cell in record.fields) for record in top]
+    fitting, misfitting = _fits(records, width, len(top))
+    wide = [
+        index
+        for index, record in enumerate(top)
+        if width - 1 <= len(record.fields) <= width + 1
+        and (len(record.fields) >= width or filled[index] > 1)
+        and (2 * filled[index] > max(filled) or (fitting[index] and not misfitting[index]))
+    ]
+    if not wide:
+        return None, 0
+    data = next((index for index in wide if fitting[index] and not misfitting[index]), None)
+    above = [index for index in wide if data is not None and index < data]
+    if data is None:
+        names = [cell.strip() for cell in top[wide[0]].fields]
+        later = (record.fields for record in records[wide[0] + 1 :])
+        repeats = any(cell == name != "" for fields in later for cell, name in zip(fields, names, strict=False))
+        return (None, wide[0]) if repeats or fitting[wide[0]] > misfitting[wide[0]] else (wide[0], wide[0] + 1)
+    if not above:
+        return None, data
+    header = max(above, key=lambda index: (not fitting[index], len({*map(str.strip, top[index].fields)} - {""})))
+    if fitting[header] > misfitting[header] and header == wide[0] and _repeats_or_blank(top[header], records):
+        return None, header
+    # Under the header may stand a row of units, in which nothing looks like data.
+    units = header + 1 < data and misfitting[header + 1] and not fitting[header + 1]
+    return header, header + 1 + bool(units)
+
+
+def _repeats_or_blank(record: Record, records: Sequence[Record]) -> bool:
+    """Whether a row shares a value with another, which a header hardly does."""
+    others = (other.fields for other in records[:200] if other is not record)
+    return any(a == b for fields in others for a, b in zip(record.fields, fields, strict=False))
+
+
+def _fits(records: Sequence[Record], width: int, count: int) -> tuple[Ints, Ints]:
+    """For each of the first rows, how many of its values are, and are not, of the kind that their column has."""
+    rows = [(record.fields + [""] * width)[:width] for record in records[:200]]
+    fitting, misfitting = np.zeros((2, count), np.int64)
+    for cells in zip(*rows, strict=True):
+        # With every digit mark gone, numbers and dates of any spelling count as numbers.
+        plain = [re.sub(r"(?<=\d)[\s.,:/'-]+(?=\d)", "", cell) for cell in cells]
+        for text in (cells, plain):
+            later = [cell for cell in text[min(count, len(text) // 2) :] if cell.strip() not in NULL_WORDS]
+            if family := likely_family(pa.array(later, pa.string())):
+                fits = spells(pa.array(text[:count], pa.string()), family)
+                fits |= spells(pa.array(plain[:count], pa.string()), family)
+                fitting += fits
+                misfitting += ~fits & np.array([cell.strip() not in NULL_WORDS for cell in cells[:count]])
+                break
+    return fitting, misfitting
+
+
+def _evenness(records: Sequence[Record]) -> int:
+    width = usual_width(records)
+    return 0 if width == 1 else sum(len(record.fields) == width and not record.fault for record in records)
+
+
+def _ask_duckdb(text: str) -> dict[str, str]:
+    settings: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False, "threads": 1}
+    with tempfile.TemporaryDirectory() as folder, suppress(duckdb.Error), duckdb.connect(config=settings) as database:
+        copy = Path(folder, "sample.csv")
+        copy.write_bytes(text.encode())
+        query = "SELECT Delimiter, Quote, Escape FROM sniff_csv(?, all_varchar = true, comment = '')"
+        ((delimiter, quote, escape),) = database.execute(query, [str(copy)]).fetchall()
+        options = {"csv.field-delimiter": delimiter.replace("\t", "\\t")}
+        if quote == "'":
+            options["csv.quote-character"] = quote
+        if escape == "\\":
+            options["csv.escape-character"] = escape
+        return options
+    return {}

@@ -1,0 +1,25 @@
+"""What a sample tells of a table's stored columns."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import chain, count
+
+import pyarrow as pa
+
+from workbench.types.datatype import Field
+
+
+@dataclass
+class Findings:
+    options: dict[str, str]
+    fields: list[Field] = field(default_factory=list)
+    texts: list[pa.Array] = field(default_factory=list)
+    """For each field, its values as text that its type can read. NULL where there is none, or a nested one."""
+    notes: list[str] = field(default_factory=list)
+    named: bool = True
+    """Whether the file names its columns."""
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """`name`, or if that is taken `name_2`, `name_3` and so on."""
+    return next(each for each in chain([name], (f"{name}_{n}" for n in count(2))) if each not in taken)

@@ -1,0 +1,127 @@
+"""A table for a data file. Whatever was worked out stands in its DDL, where it can be seen and changed."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC
+from pathlib import Path
+
+import pyarrow as pa
+
+from workbench.connectors.filesystem import FileOptions, table_files
+from workbench.errors import WorkbenchError
+from workbench.formats import find_format
+from workbench.formats.base import parse_encoding, shown
+from workbench.insight.csv_columns import find_csv_columns
+from workbench.insight.disorder import Scan
+from workbench.insight.event_time import EventTime, delayed, likelihood, readings, with_event_time
+from workbench.insight.findings import Findings
+from workbench.insight.json_columns import find_json_columns
+from workbench.insight.samples import Sample, take_samples
+from workbench.options import read_options
+from workbench.plan.table_spec import PhysicalColumn, TableSpec
+from workbench.types.datatype import STRING, Field
+from workbench.types.names import quote_text
+
+
+@dataclass(frozen=True)
+class Inference:
+    spec: TableSpec
+    notes: tuple[str, ...]
+    times: tuple[EventTime, ...]
+    """Every way in which a column can be read as a time."""
+    event_time: EventTime | None
+    """The one of them to take, if that is clear."""
+    named: bool
+    """Whether the file names its columns."""
+
+
+def infer_table(path: Path, name: str | None = None, column_names: Sequence[str] = ()) -> Inference:
+    """A table that is ready to run. This reads the whole file, to check it and to choose the watermark's delay."""
+    found = infer_from_sample({"path": path.absolute().as_posix()}, Path(), name, column_names)
+    spec, notes = found.spec, list(found.notes)
+    if not found.named:
+        notes.append("The file has no header, so the column names are made up. Rename them as you like.")
+    timed = with_event_time(spec, found.event_time, 0) if found.event_time else spec
+    seen = Scan(timed, Path(), UTC).run()
+    if seen.error:
+        notes.append(f"A query on this table can fail. {seen.error}")
+    if found.event_time and timed.watermark:
+        others = sorted({f"`{time.column}`" for time in found.times if time.column != found.event_time.column})
+        rivals = f" It could also come from {', '.join(others)}." if others else ""
+        if seen.timeless:
+            missing = f"row {seen.first_timeless:,} has none ({seen.timeless:,} in all)"
+            notes.append(f"There is no watermark: `{found.event_time.column}` holds times, but {missing}.{rivals}")
+            spec = replace(timed, watermark=None)
+        else:
+            notes.append(f"Event time comes from `{found.event_time.column}`.{rivals}")
+            notes += [] if seen.error else [seen.summary(), *seen.warnings()]
+            spec = replace(timed, watermark=delayed(timed.watermark.column, seen.safe_delay))
+    return replace(found, spec=spec, notes=tuple(notes))
+
+
+def infer_from_sample(
+    given: Mapping[str, str], folder: Path, name: str | None = None, column_names: Sequence[str] = ()
+) -> Inference:
+    """The stored columns and the options, from the start of the data. `given` has 'path' and any options to keep."""
+    root, files = table_files(read_options(FileOptions, {"format": "", **given}), folder)
+    told = next((value for key, value in given.items() if key.endswith((".encoding", ".charset"))), None)
+    try:
+        samples, encoding = take_samples(files, told and parse_encoding(told))
+    except ValueError as expected:
+        raise WorkbenchError(f"The encoding is {quote_text(told or '')}, but must be {expected}.") from None
+    if not samples:
+        raise WorkbenchError(f"{root.name} is empty, so there are no columns to find.")
+    format = find_format(given.get("format") or _guess_format(samples[0]))
+    options = {"connector": "filesystem", "path": given["path"], "format": format.name, **given}
+    if format.name == "csv":
+        found = find_csv_columns(samples, options, partial=len(samples) < len(files) or not samples[-1].whole)
+    elif format.name == "json":
+        found = find_json_columns(samples, options)
+    else:
+        found = Findings(dict(options), [Field("line", STRING)], [pa.array([], pa.string())])
+    if encoding and not told:
+        found.options[f"{format.name}.{format.encoding_key}"] = encoding
+        if word := re.search(r"\w{0,10}[^\x00-\x7f]\w{0,10}", samples[0].text):
+            found.notes.append(f"The encoding seems to be {encoding}. If {shown(word[0])} looks wrong, change it.")
+    if column_names:
+        _rename(found, column_names)
+
+    times, choices = [], {}
+    for field, text in zip(found.fields, found.texts, strict=True):
+        ways = readings(field, text)
+        times += ways
+        if len(ways) > 1:
+            found.notes.append(
+                f"In `{field.name}`, {shown(text.drop_null()[0].as_py())} may have the day or the month first. As a "
+                f"time it is either {' or '.join(str(way.expression(field.type)) for way in ways)}."
+            )
+        elif ways and (score := likelihood(ways[0], field, named=found.named)):
+            choices[ways[0]] = (text.null_count == 0, score)
+    columns = tuple(PhysicalColumn(field.name, field.type) for field in found.fields)
+    spec = TableSpec(name or table_name(root), columns, {**options, **found.options})
+    best = max(choices, key=choices.__getitem__, default=None)
+    return Inference(spec, tuple(found.notes), tuple(times), best, found.named)
+
+
+def table_name(path: Path) -> str:
+    name = re.sub(r"\W+", "_", re.sub(r"(?i)(\.\w{1,6})?(\.(gz|gzip|bz2|xz))?$", "", path.name, count=1)).strip("_")
+    return f"t_{name}" if name[:1].isdigit() else name or "data"
+
+
+def split_names(pasted: str) -> list[str]:
+    """Column names as people paste them: on lines, or between tabs, commas, semicolons or, failing those, spaces."""
+    names = re.split(r"[\t\n,;|,;、]", pasted.strip())
+    names = [name.strip().strip("\"'`") for name in (names if len(names) > 1 else pasted.split())]
+    return [name for name in names if name]
+
+
+def _guess_format(sample: Sample) -> str:
+    is_json = re.match(r'\s*(\[\s*)?\{\s*["}]', sample.text)
+    return "json" if is_json or sample.path.suffix.lower() in (".json", ".jsonl", ".ndjson") else "csv"
+
+
+def _rename(found: Findings, names: Sequence[str]) -> None:
+    if len(names) != len(found.fields):
+        raise WorkbenchError(f"The file has {len(found.fields)} columns, but {len(names)} names were given.")
+    found.fields = [replace(field, name=name) for field, name in zip(found.fields, names, strict=True)]
