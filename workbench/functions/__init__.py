@@ -1,0 +1,19 @@
+"""The built-in functions. Operators and special syntax are functions too."""
+
+from workbench.functions import (  # noqa: F401  (importing a topic declares its functions)
+    arithmetic,
+    collections,
+    comparison,
+    encoding,
+    matching,
+    mathematics,
+    strings,
+    time_arithmetic,
+    time_conversion,
+    time_fields,
+    volatile,
+)
+from workbench.functions.calls import Argument, Context, Resolved
+from workbench.functions.lookup import FunctionDoc, reference, resolve
+
+__all__ = ["Argument", "Context", "FunctionDoc", "Resolved", "reference", "resolve"]

@@ -1,0 +1,56 @@
+"""A call of a scalar function: what is known while planning, and what while running."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from typing import Any
+
+import pyarrow as pa
+
+from workbench.types.datatype import DataType
+
+
+@dataclass(frozen=True)
+class Argument:
+    type: DataType
+    literal: pa.Scalar | None = None
+
+    @property
+    def value(self) -> Any:
+        """The Python value of a literal, and None for anything else."""
+        return None if self.literal is None else self.literal.as_py()
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a batch is evaluated in. `now` is in epoch milliseconds, and `length` counts the batch's rows."""
+
+    zone: tzinfo
+    now: int
+    length: int
+
+
+@dataclass(frozen=True)
+class Call:
+    """What a kernel may need besides its arguments' values."""
+
+    name: str
+    type: DataType
+    argument_types: tuple[DataType, ...]
+    context: Context
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """A function chosen for some arguments. The caller casts them to `argument_types`."""
+
+    name: str
+    type: DataType
+    argument_types: tuple[DataType, ...]
+    deterministic: bool
+    run: Callable[[Sequence[pa.Array], Call], pa.Array] = field(repr=False)
+
+    def __call__(self, arrays: Sequence[pa.Array], context: Context) -> pa.Array:
+        if context.length == 0:
+            return pa.array([], self.type.arrow)
+        return self.run(arrays, Call(self.name, self.type, self.argument_types, context))

@@ -1,0 +1,229 @@
+"""Java's regular expressions, respelled for two other engines.
+
+Arrow's RE2 takes whole columns in linear time, but has no look-around or back-references. The `regex` package has
+everything, row by row and under a timeout. Classes, `.`, `$` and ASCII case folding are spelled out for both, so
+that neither engine's own reading of them matters.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+
+from workbench.errors import UnsupportedError
+
+_LINE_ENDS = "\\n\\r\x85\u2028\u2029"
+_NOT_IN_CRLF = r"(?!(?<=\r)\n)"
+_END = rf"(?=(?:\r\n|[{_LINE_ENDS}])?\Z){_NOT_IN_CRLF}"
+_CLASSES = {
+    "d": "0-9",
+    "w": "0-9A-Z_a-z",
+    "s": r"\t-\r ",
+    "h": " \\t\xa0\u1680\u180e\u2000-\u200a\u202f\u205f\u3000",
+    "v": "\\n-\\r\x85\u2028\u2029",
+}
+_POSIX_CLASSES = {
+    **{"Lower": "a-z", "Upper": "A-Z", "Alpha": "A-Za-z", "Digit": "0-9", "Alnum": "0-9A-Za-z", "XDigit": "0-9A-Fa-f"},
+    **{"ASCII": r"\x00-\x7f", "Punct": r"!-/:-@\[-`{-~", "Graph": "!-~", "Print": " -~", "Blank": r" \t"},
+    **{"Cntrl": r"\x00-\x1f\x7f", "Space": _CLASSES["s"]},
+}
+_ANCHORS = frozenset({"^", "$", r"\b", r"\B"})
+_CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "a": "\a", "e": "\x1b"}
+_QUOTED = re.compile(r"\\Q(.*?)(?:\\E|\Z)|\\.", re.DOTALL)
+_CODE = re.compile(r"\\(?:u([0-9A-Fa-f]{4})|x([0-9A-Fa-f]{2})|x\{([0-9A-Fa-f]{1,6})\}|0([0-3]?[0-7]{1,2}))")
+_NAMED_CLASS = re.compile(r"\\([dwshvDWSHV])|\\([pP])(?:\{([^}]+)\}|(\w))")
+_QUANTIFIER = re.compile(r"(?:[*+?]|\{[0-9]+(?:,[0-9]*)?\})([?+]?)")
+_FLAGS = re.compile(r"\(\?([a-zA-Z]*)(?:-([a-zA-Z]*))?([:)])")
+_GROUP = re.compile(r"\((?:\?<([A-Za-z][A-Za-z0-9]*)>|(\?(?:<?[=!]|>)))?")
+_REFERENCE = re.compile(r"\\([1-9])|\\k<(\w+)>")
+
+
+@dataclass(frozen=True)
+class JavaRegex:
+    compiled: regex.Pattern[str]
+    pieces: tuple[str | int, ...] | None
+    """The pattern for RE2, with each capturing group's opening as its number; None if RE2 cannot run it."""
+    differs_on: str
+    """The characters, as the inside of a class, on which RE2 could answer otherwise than Java."""
+    may_be_empty: bool
+
+    def for_arrow(self, captured: int | None = None) -> str | None:
+        """The pattern for RE2, in which only the group `captured` captures; 0 is the whole match."""
+        if self.pieces is None:
+            return None
+        openings = (p if isinstance(p, str) else "(?P<found>" if p == captured else "(?:" for p in (0, *self.pieces))
+        return "".join(openings) + ")"
+
+
+@lru_cache(256)
+def translate(pattern: str) -> JavaRegex | None:
+    """None if Java refuses the pattern."""
+    try:
+        translator = _Translator(pattern)
+        compiled = regex.compile("".join(translator.full), regex.V1)
+    except (regex.error, ValueError, OverflowError, RecursionError):
+        return None
+    if translator.portable:
+        unanchored = "".join("(" if isinstance(p, int) else "(?:)" if p in _ANCHORS else p for p in translator.plain)
+        result = JavaRegex(compiled, tuple(translator.plain), translator.differs_on, bool(regex.match(unanchored, "")))
+        with suppress(pa.ArrowInvalid):
+            pc.match_substring_regex(pa.array([""]), result.for_arrow())
+            return result
+    return JavaRegex(compiled, None, "", may_be_empty=True)
+
+
+def literal(text: str) -> str:
+    """A pattern for exactly this text, in Java and in both engines."""
+    return "".join(c if c.isalnum() or not c.isascii() else rf"\x{ord(c):02x}" for c in text)
+
+
+class _Translator:
+    """Reads a pattern once, and writes it as `full` for the regex package and as `plain` for RE2."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = _QUOTED.sub(lambda match: match[0] if match[1] is None else literal(match[1]), pattern)
+        self.at = 0
+        self.full: list[str] = []
+        self.plain: list[str | int] = []
+        self.portable = True
+        self.differs_on = ""
+        self.flags = [frozenset[str]()]
+        self.groups = 0
+        while self.at < len(self.pattern):
+            self._item()
+
+    def _take(self, expected: re.Pattern[str] | str) -> re.Match[str] | None:
+        match = re.compile(expected).match(self.pattern, self.at)
+        self.at = match.end() if match else self.at
+        return match
+
+    def _write(self, full: str, plain: str | int | None = None, *, portable: bool = True) -> None:
+        self.full.append(full)
+        self.plain.append(full if plain is None else plain)
+        self.portable &= portable
+
+    def _item(self) -> None:
+        flags = self.flags[-1]
+        if match := self._take(_QUANTIFIER):
+            self._write(match[0], portable=match[1] != "+")
+        elif match := self._take(_FLAGS):
+            self._set_flags(match)
+        elif match := self._take(_GROUP):
+            self.flags.append(flags)
+            self.groups += not match[2]
+            self._write(match[0], self.groups, portable=not match[2])
+        elif self._take(r"\)"):
+            if len(self.flags) == 1:
+                raise ValueError("unmatched parenthesis")
+            self.flags.pop()
+            self._write(")")
+        elif self._take(r"\|"):
+            self._write("|")
+        elif self._take(r"\."):
+            self._write("(?s:.)" if "s" in flags else f"[^{_LINE_ENDS}]")
+        elif self._take(r"\["):
+            self._write(self._class())
+        elif match := self._take(_REFERENCE):
+            self._write(rf"(?{'i' if 'i' in flags else ''}:\g<{match[1] or match[2]}>)", portable=False)
+        elif match := self._take(r"[$^]|\\[AzZbBR]"):
+            self._anchor(match[0])
+        elif match := self._take(_NAMED_CLASS):
+            members, negated = self._named_class(match)
+            self._write(f"[{'^' if negated else ''}{members}]")
+        elif self._take(r"\{"):
+            raise ValueError("illegal repetition")
+        else:
+            character = self._character()
+            self._write(f"[{self._range(character, character)}]" if "i" in flags else literal(character))
+
+    def _set_flags(self, match: re.Match[str]) -> None:
+        if set(match[1] + (match[2] or "")) - set("idmsuxU"):
+            raise ValueError("unknown flag")
+        if lacking := set(match[1]) & set("dxU"):
+            raise UnsupportedError(f"The regular-expression flag (?{min(lacking)}) is not supported yet.")
+        flags = (self.flags[-1] | set(match[1])) - set(match[2] or "")
+        if match[3] == ":":
+            self.flags.append(flags)
+            self._write("(?:")
+        else:
+            self.flags[-1] = flags
+
+    def _anchor(self, anchor: str) -> None:
+        by_line = "m" in self.flags[-1]
+        if anchor == "^" and by_line:
+            self._write(rf"(?:\A|(?<=[{_LINE_ENDS}]){_NOT_IN_CRLF})(?!\Z)", portable=False)
+        elif anchor == "$" and by_line:
+            self._write(rf"(?=[{_LINE_ENDS}]|\Z){_NOT_IN_CRLF}", portable=False)
+        elif anchor in {"^", r"\A"}:
+            self._write(r"\A", "^")
+        elif anchor == r"\z":
+            self._write(r"\Z", "$")
+        elif anchor == r"\R":
+            self._write(rf"(?:\r\n|[{_CLASSES['v']}])")
+        elif anchor in {"$", r"\Z"}:
+            self._write(f"(?:{_END})", "$")
+            self.differs_on += _LINE_ENDS
+        else:  # RE2 knows only ASCII words
+            self._write(anchor)
+            self.differs_on += r"\x{80}-\x{10ffff}"
+
+    def _class(self) -> str:
+        """The class whose opening bracket was just read."""
+        negated, members = bool(self._take(r"\^")), ""
+        while not (members and self._take(r"\]")):
+            if self._take(r"\["):
+                members, self.portable = members + self._class(), False
+            elif self._take("&&"):
+                members, self.portable = members + "&&", False
+            elif match := self._take(_NAMED_CLASS):
+                inner, others = self._named_class(match)
+                members += f"[^{inner}]" if others else inner
+                self.portable &= not others
+            else:
+                first = self._character()
+                members += self._range(first, self._character() if self._take(r"-(?![\]\[])") else first)
+        return f"[{'^' if negated else ''}{members}]"
+
+    def _named_class(self, match: re.Match[str]) -> tuple[str, bool]:
+        """Its members, and whether it stands for all the others."""
+        if match[1]:
+            return _CLASSES[match[1].lower()], match[1].isupper()
+        name = match[3] or match[4]
+        if name.startswith("java"):
+            raise UnsupportedError(f"The character class {match[0]} is not supported yet.")
+        if name in _POSIX_CLASSES:
+            members = _POSIX_CLASSES["Alpha" if name in {"Lower", "Upper"} and "i" in self.flags[-1] else name]
+        elif len(name) <= 2 or name.startswith(("Is", "In")) or "=" in name:
+            members = rf"\p{{{name.removeprefix('Is')}}}"
+        else:
+            raise ValueError("unknown class")
+        return members, match[2] == "P"
+
+    def _range(self, first: str, last: str) -> str:
+        if last < first:
+            raise ValueError("empty range")
+        members = literal(first) if first == last else f"{literal(first)}-{literal(last)}"
+        if "i" not in self.flags[-1]:
+            return members
+        within = map(chr, range(ord(first), min(ord(last), 0xFFFF if "u" in self.flags[-1] else 0x7F) + 1))
+        return members + "".join(c.swapcase() for c in within if c.swapcase() != c and len(c.swapcase()) == 1)
+
+    def _character(self) -> str:
+        if match := self._take(_CODE):
+            character = chr(int(match[4], 8) if match[4] else int(match[1] or match[2] or match[3], 16))
+            if "\ud800" <= character <= "\udfff":
+                raise UnsupportedError(
+                    "Surrogates in a regular expression are not supported yet.", fix=r"Write an emoji as \x{1F600}."
+                )
+            return character
+        if match := self._take(r"\\([GXNc])"):
+            raise UnsupportedError(f"{match[0]} in a regular expression is not supported yet.")
+        if match := self._take(r"\\([tnrfae])"):
+            return _CONTROLS[match[1]]
+        if match := self._take(r"(?s)\\([^A-Za-z0-9])|([^\\])"):
+            return match[1] or match[2]
+        raise ValueError("bad escape, or the pattern ends early")

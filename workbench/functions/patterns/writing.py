@@ -1,0 +1,142 @@
+"""Times to text by a pattern. Names are English and weeks American, as in a JVM with its default locale."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.errors import WorkbenchError
+from workbench.functions.patterns.julian import FIRST_GREGORIAN_DAY, julian_date
+from workbench.functions.patterns.tokens import DAY_NAMES, HALVES_OF_DAY, MONTH_NAMES, Letters, tokenize
+from workbench.types import calendar
+from workbench.types.arrays import Ints
+from workbench.types.calendar import HOUR, MILLISECOND, MINUTE, SECOND
+from workbench.types.elementwise import map_distinct
+from workbench.types.text import joined
+
+_TABLE_SIZE = 10_000
+
+
+def write(days: Ints, clock: Ints, pattern: str) -> pa.Array:
+    """Spell days since 1970 and microseconds since midnight, as DateTimeFormatter does."""
+    return _Writer(days, clock, None).write(tokenize(pattern, legacy=False))
+
+
+def write_legacy(days: Ints, clock: Ints, offsets: Ints, pattern: str) -> pa.Array:
+    """Spell them as SimpleDateFormat does, which also knows their offsets from UTC."""
+    return _Writer(days, clock, offsets).write(tokenize(pattern, legacy=True))
+
+
+class _Writer:
+    def __init__(self, days: Ints, clock: Ints, offsets: Ints | None) -> None:
+        self.days, self.clock, self.offsets = days, clock, offsets
+        self.legacy = offsets is not None
+        date = calendar.civil(days)
+        if self.legacy and (old := days < FIRST_GREGORIAN_DAY).any():
+            date = tuple(np.where(old, julian_date(days), date))
+        self.year, self.month, self.day = date
+
+    def write(self, tokens: Sequence[Letters | str]) -> pa.Array:
+        parts = [token if isinstance(token, str) else self._field(token) for token in tokens]
+        if all(isinstance(part, str) for part in parts):
+            return pa.repeat("".join(parts), len(self.days))
+        return joined(*parts)
+
+    def _field(self, field: Letters) -> pa.Array | str:
+        count = field.count
+        match field.letter:
+            case "[" | "]":
+                return ""
+            case "M" | "L" if count >= 3:
+                return self._name(MONTH_NAMES, self.month - 1, count)
+            case "E" | "e" if field.letter == "E" or count >= 3:
+                return self._name(DAY_NAMES, calendar.iso_weekday(self.days) - 1, count)
+            case "a":
+                return pa.array(HALVES_OF_DAY).take(self.clock // (12 * HOUR))
+            case "G" if self.legacy or count <= 3:
+                return pa.array(["BC", "AD"]).take((self.year > 0).astype(np.int8))
+            case "Q" | "q" if count == 3:
+                return joined("Q", _padded(self._number(field), 1))
+            case "S" if not self.legacy:
+                return _padded(self.clock % SECOND * 1000 // 10 ** (9 - count), count)
+            case "X" | "x" | "Z" | "z" | "O" | "V" | "v":
+                return self._offset(field)
+            case "y" | "Y" | "u" if count == 2:
+                return _padded(self._number(field) % 100, 2)
+            case "y" | "Y" | "u" if count >= 4 and not self.legacy:
+                year = self._number(field)
+                return joined(pa.array(["", "+"]).take((year >= 10**count).astype(np.int8)), _padded(year, count))
+        return _padded(self._number(field), count)
+
+    def _number(self, field: Letters) -> Ints:
+        since_sunday = calendar.days_since_sunday
+        match field.letter:
+            case "u" if self.legacy:
+                return calendar.iso_weekday(self.days)
+            case "y" | "u":
+                return np.where(self.year > 0, self.year, 1 - self.year)
+            case "Y" | "w":
+                return calendar.year_and_week(self.days - since_sunday(self.days) + 6)[field.letter == "w"]
+            case "Q" | "q" if field.count <= 3:
+                return (self.month + 2) // 3
+            case "M" | "L":
+                return self.month
+            case "W":
+                return (self.day - 1 + since_sunday(self.days - self.day + 1)) // 7 + 1
+            case "D":
+                return calendar.day_of_year(self.days)
+            case "d":
+                return self.day
+            case "F" if self.legacy:
+                return (self.day + 6) // 7
+            case "e":
+                return since_sunday(self.days) + 1
+            case "H":
+                return self.clock // HOUR
+            case "k":
+                return (self.clock // HOUR - 1) % 24 + 1
+            case "K":
+                return self.clock // HOUR % 12
+            case "h":
+                return (self.clock // HOUR - 1) % 12 + 1
+            case "m":
+                return self.clock // MINUTE % 60
+            case "s":
+                return self.clock // SECOND % 60
+            case "S":
+                return self.clock % SECOND // MILLISECOND
+        raise field.unsupported("Writing")
+
+    def _name(self, names: Sequence[str], indices: Ints, count: int) -> pa.Array:
+        length = 3 if count <= 3 else 1 if count == 5 and not self.legacy else None
+        return pa.array([name[:length] for name in names]).take(indices)
+
+    def _offset(self, field: Letters) -> pa.Array:
+        if self.offsets is None:
+            raise WorkbenchError(
+                f"DATE_FORMAT cannot write `{field.letter * field.count}`: Flink drops the time zone first.",
+                fix="Write the zone as quoted text in the pattern, or use FROM_UNIXTIME.",
+            )
+        if field.letter == "z" or (field.letter == "X" and field.count > 3):
+            raise field.unsupported("Writing")
+
+        def spell(offset: int) -> str:
+            hours, minutes = f"{'-' if offset < 0 else '+'}{abs(offset) // HOUR:02}", f"{abs(offset) // MINUTE % 60:02}"
+            if field.letter == "Z":
+                return hours + minutes
+            return (hours, hours + minutes, f"{hours}:{minutes}")[field.count - 1] if offset else "Z"
+
+        return map_distinct(spell, pa.array(self.offsets), pa.string())
+
+
+def _padded(values: Ints, width: int) -> pa.Array:
+    if values.min() >= 0 and values.max() < _TABLE_SIZE:
+        return _small_numbers(width).take(values)
+    return pc.ascii_lpad(pa.array(values).cast(pa.string()), width, "0")
+
+
+@cache
+def _small_numbers(width: int) -> pa.Array:
+    return pc.ascii_lpad(pa.array(np.arange(_TABLE_SIZE)).cast(pa.string()), width, "0")

@@ -1,0 +1,282 @@
+"""Joining, cutting and searching text. Positions count code points, from 1."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.errors import WorkbenchError
+from workbench.functions.calls import Call
+from workbench.functions.collections import element
+from workbench.functions.declaration import scalar
+from workbench.types.arrays import Mask, true_mask
+from workbench.types.elementwise import map_distinct, null_unless, patched
+from workbench.types.text import joined
+
+_LONGEST = 2**31 - 1
+_JAVA_WHITESPACE = r"[\t-\r\x1c-\x20\x{1680}\x{2000}-\x{2006}\x{2008}-\x{200a}\x{2028}\x{2029}\x{205f}\x{3000}]"
+
+
+def _beyond_ascii(text: pa.Array) -> Mask:
+    return true_mask(pc.invert(pc.string_is_ascii(text)))
+
+
+def _in_java_units(function: Callable[..., str | None]) -> Callable[..., str | None]:
+    """Run a function on UTF-16, where an emoji is two units, and half of one prints as `?`."""
+
+    def split(text: str) -> str:
+        return text if text.isascii() else "".join(map(chr, np.frombuffer(text.encode("utf-16-le"), "<u2").tolist()))
+
+    def run(*arguments: str | int) -> str | None:
+        result = function(*(split(each) if isinstance(each, str) else each for each in arguments))
+        if result is None or result.isascii():
+            return result
+        paired = result.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
+        return paired.encode(errors="replace").decode()
+
+    return run
+
+
+@scalar("CONCAT(STRING...) -> STRING", "||(STRING, STRING) -> STRING", example=("CONCAT('a', '-', 'b')", "a-b"))
+def concat(*parts: pa.Array) -> pa.Array:
+    """The strings joined; NULL if any is NULL. Other types need a CAST."""
+    return joined(*parts)
+
+
+@scalar("CONCAT_WS(STRING...) -> STRING", example=("CONCAT_WS('-', 'a', CAST(NULL AS STRING), 'b')", "a-b"))
+def concat_ws(separator: pa.Array, *parts: pa.Array) -> pa.Array:
+    """The other strings joined by the first, skipping those that are NULL."""
+    result = pa.nulls(len(separator), pa.string())
+    for part in parts:  # Arrow's own way to skip NULLs loses rows that have nothing else
+        result = pc.coalesce(joined(result, separator, part), result, part)
+    return pc.if_else(separator.is_valid(), result.fill_null(""), None)
+
+
+@scalar("CHAR_LENGTH(STRING) -> INT", "CHARACTER_LENGTH(STRING) -> INT", example=("CHAR_LENGTH('día')", "3"))
+def char_length(text: pa.Array) -> pa.Array:
+    """The number of characters."""
+    return pc.utf8_length(text)
+
+
+@scalar("UPPER(STRING) -> STRING", example=("UPPER('Straße')", "STRASSE"))
+def upper(text: pa.Array) -> pa.Array:
+    """In capitals."""
+    return patched(pc.ascii_upper(text), _beyond_ascii(text), str.upper, text)
+
+
+@scalar("LOWER(STRING) -> STRING", example=("LOWER('DÍA')", "día"))
+def lower(text: pa.Array) -> pa.Array:
+    """In small letters."""
+    return patched(pc.ascii_lower(text), _beyond_ascii(text), str.lower, text)
+
+
+@scalar("INITCAP(STRING) -> STRING", example=("INITCAP('rate_LIMIT 2x')", "Rate_Limit 2x"))
+def initcap(text: str) -> str:
+    """Each run of ASCII letters and digits with a capital first, and small letters after it."""
+    return re.sub("[A-Za-z0-9]+", lambda word: word[0].capitalize(), text)
+
+
+@scalar("REVERSE(STRING) -> STRING", example=("REVERSE('día')", "aíd"))
+def reverse(text: pa.Array) -> pa.Array:
+    """The characters in the opposite order."""
+    return pc.utf8_reverse(text)
+
+
+@scalar("REPEAT(STRING, INT) -> STRING", example=("REPEAT('ab', 3)", "ababab"))
+def repeat(text: pa.Array, count: int) -> pa.Array:
+    """The string so many times over."""
+    _check_size((pc.sum(pc.binary_length(text)).as_py() or 0) * count)
+    return pc.binary_repeat(text, max(count, 0))
+
+
+def _check_size(size: int) -> None:
+    if size > _LONGEST:
+        raise WorkbenchError("This would make more than 2 GB of text at once.")
+
+
+@scalar(
+    "TRIM(STRING, STRING, STRING) -> STRING",
+    syntax="TRIM([BOTH | LEADING | TRAILING] [STRING] [FROM] STRING) -> STRING",
+    example=("TRIM(LEADING '0' FROM '0070')", "70"),
+)
+def trim(side: str, characters: str, text: pa.Array) -> pa.Array:
+    """Without any of the given characters at its ends; by default, without spaces."""
+    return {"BOTH": pc.utf8_trim, "LEADING": pc.utf8_ltrim, "TRAILING": pc.utf8_rtrim}[side](text, characters)
+
+
+@scalar("BTRIM(STRING[, STRING]) -> STRING", example=("BTRIM('[a]', '[]')", "a"))
+def btrim(text: pa.Array, characters: str = " ") -> pa.Array:
+    """Without spaces, or any of the given characters, at either end."""
+    return pc.utf8_trim(text, characters)
+
+
+@scalar("LTRIM(STRING[, STRING]) -> STRING", example=("LTRIM('  a')", "a"))
+def ltrim(text: pa.Array, characters: str = " ") -> pa.Array:
+    """Without spaces, or any of the given characters, at the start."""
+    return pc.utf8_ltrim(text, characters)
+
+
+@scalar("RTRIM(STRING[, STRING]) -> STRING", example=("RTRIM('1.500', '0')", "1.5"))
+def rtrim(text: pa.Array, characters: str = " ") -> pa.Array:
+    """Without spaces, or any of the given characters, at the end."""
+    return pc.utf8_rtrim(text, characters)
+
+
+@scalar(
+    "SUBSTRING(STRING, INT[, INT]) -> STRING NULL",
+    "SUBSTR(STRING, INT[, INT]) -> STRING NULL",
+    example=("SUBSTRING('workbench', 5, 3)", "ben"),
+)
+def substring(text: pa.Array, start: int, length: int = _LONGEST) -> pa.Array:
+    """So many characters from a position, or all the rest. A negative position counts from the end."""
+    if length < 0:
+        return pa.nulls(len(text), pa.string())
+    if start < 0:
+        text = pc.if_else(pc.less(pc.utf8_length(text), -start), "", pc.utf8_slice_codeunits(text, start))
+    skipped = max(start - 1, 0)
+    return pc.utf8_slice_codeunits(text, skipped, skipped + length)
+
+
+@scalar("LEFT(STRING, INT) -> STRING", example=("LEFT('workbench', 4)", "work"))
+def left(text: pa.Array, count: int) -> pa.Array:
+    """The first so many characters."""
+    return pc.utf8_slice_codeunits(text, 0, max(count, 0))
+
+
+@scalar("RIGHT(STRING, INT) -> STRING", example=("RIGHT('workbench', 5)", "bench"))
+def right(text: pa.Array, count: int) -> pa.Array:
+    """The last so many characters."""
+    return pc.utf8_slice_codeunits(text, -count) if count > 0 else left(text, 0)
+
+
+def _pad(text: pa.Array, length: int, filler: str, *, before: bool) -> pa.Array:
+    if length < 0 or not filler:
+        return pa.nulls(len(text), pa.string())
+    _check_size(len(text) * length)
+
+    @_in_java_units
+    def by_row(value: str, fill: str) -> str:
+        padding = (fill * length)[: max(length - len(value), 0)]
+        return (padding + value if before else value + padding)[:length]
+
+    if len(filler.encode("utf-16-le")) > 2:
+        return map_distinct(lambda value: by_row(value, filler), text, pa.string())
+    result = (pc.utf8_lpad if before else pc.utf8_rpad)(left(text, length), length, filler)
+    return patched(result, _beyond_ascii(text), lambda value: by_row(value, filler), text)
+
+
+@scalar("LPAD(STRING, INT, STRING) -> STRING NULL", example=("LPAD('7', 3, '0')", "007"))
+def lpad(text: pa.Array, length: int, filler: str) -> pa.Array:
+    """Filled on the left up to a length, or cut to it."""
+    return _pad(text, length, filler, before=True)
+
+
+@scalar("RPAD(STRING, INT, STRING) -> STRING NULL", example=("RPAD('7', 4, '-=')", "7-=-"))
+def rpad(text: pa.Array, length: int, filler: str) -> pa.Array:
+    """Filled on the right up to a length, or cut to it."""
+    return _pad(text, length, filler, before=False)
+
+
+@_in_java_units
+def _overlay(text: str, placed: str, start: int, length: int | None = None) -> str:
+    if not 1 <= start <= len(text):
+        return text
+    length = len(placed) if length is None else length
+    # Flink keeps the rest only if something was replaced and more than one character remains.
+    return text[: start - 1] + placed + (text[start - 1 + length :] if 0 < length <= len(text) - start else "")
+
+
+@scalar(
+    "OVERLAY(STRING, STRING, BIGINT[, BIGINT]) -> STRING",
+    syntax="OVERLAY(STRING PLACING STRING FROM INT [FOR INT]) -> STRING",
+    example=("OVERLAY('13800001234' PLACING '****' FROM 4)", "138****1234"),
+)
+def overlay(text: str, placed: str, start: int, length: int | None = None) -> str | None:
+    """With the characters from a position replaced."""
+    return _overlay(text, placed, start, *([] if length is None else [length]))
+
+
+@scalar("REPLACE(STRING, STRING, STRING) -> STRING", by_row=str.replace, example=("REPLACE('1.2.3', '.', '')", "123"))
+def replace(text: pa.Array, old: str, new: str) -> pa.Array:
+    """With every occurrence of the second string replaced by the third."""
+    if not old:  # Arrow would never finish
+        return map_distinct(lambda value: _in_java_units(str.replace)(value, old, new), text, pa.string())
+    return pc.replace_substring(text, old, new)
+
+
+def _position(needle: str, text: str, start: int = 1) -> int:
+    return text.find(needle, max(start - 1, 0)) + 1 if needle else 1
+
+
+@scalar(
+    "POSITION(STRING, STRING[, INT]) -> INT",
+    syntax="POSITION(STRING IN STRING [FROM INT]) -> INT",
+    by_row=_position,
+    example=("POSITION('b' IN 'workbench')", "5"),
+)
+@scalar("LOCATE(STRING, STRING[, INT]) -> INT", by_row=_position, example=("LOCATE('a', 'banana', 3)", "4"))
+def position(needle: str, text: pa.Array, start: int = 1) -> pa.Array:
+    """Where the first string first stands in the second, at or after a position; 0 if nowhere."""
+    skipped = max(start - 1, 0) if needle else 0
+    found = pc.find_substring(pc.utf8_slice_codeunits(text, skipped) if skipped else text, needle)
+    result = pc.if_else(pc.less(found, 0), 0, pc.add(found, skipped + 1))
+    return patched(result, _beyond_ascii(text), lambda value: _position(needle, value, start), text)
+
+
+@scalar("INSTR(STRING, STRING[, INT[, INT]]) -> INT", example=("INSTR('banana', 'a', -1)", "6"))
+def instr(text: str, needle: str, start: int = 1, occurrence: int = 1) -> int:
+    """Where the second string stands in the first for the nth time from a position, or back from a negative one."""
+    if occurrence < 1:
+        raise WorkbenchError(f"INSTR counts occurrences from 1, so it cannot find number {occurrence}.")
+    if start < 0:
+        from_end = instr(text[::-1], needle[::-1], -start, occurrence)
+        return from_end and len(text) + 2 - from_end - len(needle)
+    found = 0
+    for _ in range(occurrence if start else 0):
+        if not (found := _position(needle, text, start)) or not needle:
+            break
+        start = found + 1
+    return found
+
+
+@scalar(
+    "STARTSWITH(STRING, STRING) -> BOOLEAN",
+    "STARTSWITH(BYTES, BYTES) -> BOOLEAN",
+    by_row=lambda text, start: text.startswith(start),
+    example=("STARTSWITH('workbench', 'work')", "TRUE"),
+)
+def startswith(text: pa.Array, start: str | bytes) -> pa.Array:
+    """Whether the first string begins with the second."""
+    return pc.starts_with(text, start)
+
+
+@scalar(
+    "ENDSWITH(STRING, STRING) -> BOOLEAN",
+    "ENDSWITH(BYTES, BYTES) -> BOOLEAN",
+    by_row=lambda text, end: text.endswith(end),
+    example=("ENDSWITH('orders.csv', '.json')", "FALSE"),
+)
+def endswith(text: pa.Array, end: str | bytes) -> pa.Array:
+    """Whether the first string ends with the second."""
+    return pc.ends_with(text, end)
+
+
+@scalar("SPLIT(STRING, STRING) -> ARRAY<STRING> NULL", example=("SPLIT('a,b,,c', ',')", "[a, b, , c]"))
+def split(text: pa.Array, separator: str, *, call: Call) -> pa.Array:
+    """The parts between separators. An empty separator gives the characters, and an empty string no parts."""
+    if not separator:
+        return map_distinct(list, text, call.type.arrow)
+    return pc.if_else(pc.equal(text, ""), pa.scalar([], call.type.arrow), pc.split_pattern(text, separator))
+
+
+@scalar("SPLIT_INDEX(STRING, STRING | INT, INT) -> STRING NULL", example=("SPLIT_INDEX('a,b,c', ',', 1)", "b"))
+def split_index(text: pa.Array, separator: str | int, index: pa.Array) -> pa.Array:
+    """One of the parts between separators, counting from 0; NULL if there is none."""
+    if isinstance(separator, int):
+        if not 1 <= separator <= 255:
+            return pa.nulls(len(text), pa.string())
+        separator = chr(separator)
+    parts = pc.split_pattern(text, separator) if separator else pc.split_pattern_regex(text, _JAVA_WHITESPACE)
+    return null_unless(true_mask(pc.not_equal(text, "")), element(parts, pc.add(index, 1)))
