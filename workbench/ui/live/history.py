@@ -84,7 +84,8 @@ def choose_stretch(history: History, last: int, row_count: int | None) -> Stretc
 
     at_end = last == history.newest_row
     if not at_end:  # the row that was looked back for belongs in the picture, unless it would flatten the rest
-        low = min(low, max(_latest(history.rows, history.times, last), low - 2 * (high - low)))
+        reach = 2 * max(high - low, 3 * assigner.step if assigner and row_count is None else 0)
+        low = max(int(history.times[history.between(last, last)].min(initial=low)), low - reach)
     if assigner is not None and (3 * (high - low) >= assigner.step or last - first < _FEWEST_ROWS):
         low, high = _slice_end(assigner, low) - assigner.step, _slice_end(assigner, high)
         if row_count is None:

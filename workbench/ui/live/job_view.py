@@ -76,7 +76,7 @@ def _keep_fresh(handle: JobHandle, first: JobView, draw: Callable[[JobView], Non
     @st.fragment(run_every=_FLAT_OUT_REFRESH if first.speed is None else _REPLAY_REFRESH)
     def refresh() -> None:
         view = next(views)
-        if view.state is not JobState.RUNNING:
+        if (view.state, view.replayable, view.speed) != (first.state, first.replayable, first.speed):
             st.rerun()  # only a run from further out can redraw the toolbar and stop this timer
         draw(view)
 

@@ -57,7 +57,7 @@ def _show_card(handle: JobHandle) -> None:
     view, job = handle.view, str(handle.id)
     is_open = st.query_params.get(_OPEN_JOB) == job
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        about = f"{shared.origin_of(handle)} · started {handle.started.astimezone():%Y-%m-%d %H:%M:%S %Z}"
+        about = f"{shared.origin_of(handle)} · started {handle.started:%Y-%m-%d %H:%M:%S %Z}"
         st.html(tag("div", "live-heading", tag("b", "", f"Job {job}"), tag("span", "", about)))
         label, icon = (
             ("Hide results", ":material/expand_less:") if is_open else ("Show results", ":material/monitoring:")

@@ -18,6 +18,7 @@ from workbench.ui.live.drawing import Box, Dot, Drawing, Extent, Label, Layout, 
 _LAYOUT = Layout(400, left=84, right=44, y_axis=True)
 _MOST_VALUES = 800
 _MOST_BARS = 64
+_MOST_OPEN = 12  # overlapping windows can be open a whole day ahead, and would crowd out the final ones
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,13 @@ def choose_series(results: WindowResults, measure: int, spell: Speller) -> Serie
 
     places = np.flatnonzero(drawable & (members[codes] >= 0))
     places = places[np.argsort(results.ends[places], kind="stable")]
+    open_ends = results.ends[~results.final]
+    if results.assigner.size > results.assigner.step and len(open_ends):
+        places = places[results.ends[places] < open_ends.min() + _MOST_OPEN * results.assigner.step]
     if len(places) > _MOST_VALUES:
-        places = places[results.ends[places] > results.ends[places[-_MOST_VALUES - 1]]]
+        places = places[-_MOST_VALUES:]
+        whole = results.ends[places] > results.ends[places[0]]
+        places = places[whole] if whole.any() else places
     shown_names = encoded.dictionary.take(largest).to_pylist()
     return Series(
         shown_names, places, members[codes[places]], values[places], len(totals), len(np.unique(results.ends))
@@ -68,7 +74,8 @@ def series_chart(results: WindowResults, measure: int, series: Series, spell: Sp
     low = int(ends[0]) - assigner.step
     high = max(int(ends[-1]), low + 6 * assigner.step)
     slots = (high - low) // assigner.step
-    as_bars = assigner.kind is WindowKind.TUMBLE and slots * len(series.names) <= _MOST_BARS
+    told_apart = len(set(zip(ends, series.members, strict=True))) == len(ends)  # not if a key was left unselected
+    as_bars = assigner.kind is WindowKind.TUMBLE and told_apart and slots * len(series.names) <= _MOST_BARS
 
     least, most = float(series.values.min()), float(series.values.max())
     if as_bars or 0 <= least <= most / 2:
@@ -126,7 +133,7 @@ def _add_lines(drawing: Drawing, results: WindowResults, series: Series, tips: l
         if member in latest:
             previous_start, previous = latest[member]
             starts_over = assigner.kind is WindowKind.CUMULATE and start != previous_start
-            if end - previous.x <= assigner.step and not starts_over:
+            if 0 < end - previous.x <= assigner.step and not starts_over:
                 if previous.dashed == vertex.dashed:
                     vertex = vertex._replace(line=previous.line)
                 else:

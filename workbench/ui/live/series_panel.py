@@ -52,7 +52,9 @@ def describe_series(results: WindowResults, series: Series, emitted: int) -> str
     """What the chart holds, and so what it leaves out."""
     shown = len(np.unique(results.ends[series.places]))
     complete = shown == series.window_count and np.count_nonzero(results.final) >= emitted
-    windows = counted(shown, "window") if complete else f"The newest {counted(shown, 'window')}"
+    windows = (
+        counted(shown, "window") if complete else f"{counted(shown, 'window')} of more; the table has every final one"
+    )
     if len(series.names) == series.key_count:
         return windows
     return f"{windows} · the {len(series.names)} keys with the largest totals, of {series.key_count:,}"

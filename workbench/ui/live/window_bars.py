@@ -74,7 +74,7 @@ def window_bars(history: History, stretch: Stretch, windows: list[Window]) -> Dr
         is_open = window.fired_row is None
         noted = is_open and pixels >= 42
         middle = (bottom + top) / 2 + noted * 7 / pixels_per_milli
-        half = min(max(pixels * (0.23 if pixels >= 42 else 0.36), 0.5), 17) / pixels_per_milli
+        half = min(max(pixels * (0.23 if pixels >= 42 else 0.36), 1), 17) / pixels_per_milli
         count = f"{window.counted:,} {held}" if is_open else f"{window.counted:,}"
         missed = f"{window.missed:,} {lost}" if window.missed else ""
         state = "Open" if is_open else "Final"
@@ -82,7 +82,16 @@ def window_bars(history: History, stretch: Stretch, windows: list[Window]) -> Dr
         fill, stroke = (palette.NONE, palette.OPEN) if is_open else (palette.FINAL_BAR, palette.NONE)
         if is_open and pixels < 8:
             fill, stroke = palette.OUT_OF_ORDER, palette.NONE
-        bar = Box(0, window.counted, middle - half, middle + half, fill, stroke, min(pixels / 12, 3), tip)
+        bar = Box(
+            0,
+            window.counted,
+            max(middle - half, stretch.low),
+            min(middle + half, stretch.high),
+            fill,
+            stroke,
+            min(pixels / 12, 3),
+            tip,
+        )
         drawing.boxes.append(bar)
 
         color = palette.OPEN if is_open else palette.INK

@@ -1,0 +1,69 @@
+from workbench.ui.live import palette
+from workbench.ui.live.cells import Speller
+from workbench.ui.live.series import choose_series, series_chart
+from workbench.ui.live.series_panel import describe_series
+
+BY_KEY = {"select": "k, SUM(v) AS total", "keys": "k"}
+
+
+def chart(view):
+    results, spell = view.window_results, Speller(view.zone)
+    series = choose_series(results, results.measures[0], spell)
+    return series, series_chart(results, results.measures[0], series, spell)
+
+
+def test_a_few_tumbling_windows_are_bars_and_open_ones_are_hollow(run_windows):
+    events = [(1, "b", 2), (2, "甲", 5), (3, "b", 1), (11, "b", 7), (50, "b", 1)]
+    series, drawing = chart(run_windows(events, ("TUMBLE", 10), until=4, **BY_KEY))
+
+    assert series.names == ["b", "甲"]
+    assert sorted((box.y2, box.fill, box.stroke) for box in drawing.boxes if box.tip) == [
+        (3, palette.SERIES[0], palette.NONE),
+        (5, palette.SERIES[1], palette.NONE),
+        (7, palette.NONE, palette.SERIES[0]),
+    ]
+
+
+def test_hopping_windows_are_lines_that_break_at_gaps_and_turn_dashed(run_windows):
+    _, drawing = chart(run_windows([1, 51, 61, 200], ("HOP", 10, 20), until=3))
+
+    lines = {}
+    for vertex in drawing.vertices:
+        lines.setdefault((vertex.line, vertex.dashed), []).append((vertex.x / 1000, vertex.y))
+    assert [(dashed, points) for (_, dashed), points in lines.items()] == [
+        (False, [(10, 1), (20, 1)]),
+        (False, [(60, 1)]),
+        (True, [(60, 1), (70, 2), (80, 1)]),
+    ]
+
+
+def test_of_hundreds_of_keys_the_largest_are_drawn(run_windows):
+    view = run_windows([(1, f"key {number}", number) for number in range(300)], ("TUMBLE", 10), **BY_KEY)
+    series, _ = chart(view)
+
+    assert series.names == [f"key {number}" for number in range(292, 300)]
+    assert describe_series(view.window_results, series, len(view.table)).endswith("largest totals, of 300")
+
+
+def test_of_thousands_of_windows_the_newest_are_drawn(run_windows):
+    view = run_windows(range(3000), ("TUMBLE", 1))
+    series, drawing = chart(view)
+
+    assert len(drawing.dots) < 1000
+    assert drawing.dots[-1].x == 3_000_000
+    assert "the table has" in describe_series(view.window_results, series, len(view.table))
+
+
+def test_windows_open_far_ahead_do_not_crowd_out_final_ones(run_windows):
+    _, drawing = chart(run_windows([0, 1, 2, 3, 9], ("CUMULATE", 1, 3600), until=4))
+
+    assert [dot.y for dot in drawing.dots if dot.tip.startswith("Final")] == [1, 2, 3]
+
+
+def test_null_is_a_gap_and_a_tip_gives_the_exact_value(run_windows):
+    select = "SUM(NULLIF(v, 0) * 1000000000000000.01) AS big"
+    _, drawing = chart(run_windows([(1, "a", 0), (11, "a", 3)], ("TUMBLE", 10), select=select))
+
+    assert [box.tip for box in drawing.boxes] == [
+        "Final window 1970-01-01 00:00:10 to 00:00:20 · big = 3000000000000000.03"
+    ]
