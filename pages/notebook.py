@@ -1,3 +1,3 @@
-import streamlit as st
+from workbench.ui.notebook import show_notebook
 
-st.title("Notebook")
+show_notebook()

@@ -20,7 +20,7 @@ def page(name: str) -> st.Page:
 
 
 def show_app() -> None:
-    current = st.navigation([page(name) for name in PAGE_NAMES if (PAGES / f"{name}.py").exists()], position="top")
+    current = st.navigation([page(name) for name in PAGE_NAMES], position="top")
     st.set_page_config(f"{current.title} · Flink SQL Workbench", str(STATIC / "logo.svg"), layout="wide")
     st.logo(str(STATIC / "logo.svg"), size="medium")
     st.html(STATIC / "app.css")

@@ -17,6 +17,8 @@ from workbench.errors import WorkbenchError
 from workbench.ui import shared
 from workbench.ui.app import STATIC, show_app, show_failure
 from workbench.ui.guard import LOOPBACK_NAMES, Guard
+from workbench.ui.live.downloads import DOWNLOAD_ROUTE
+from workbench.ui.notebook.editor import EDITOR_ROUTES
 from workbench.ui.theme import THEME
 from workbench.workspace import Workspace
 
@@ -45,11 +47,11 @@ _OPTIONS = {
 
 def serve(root: Path, port: int | None, open_browser: bool) -> None:
     """Serve the workspace at `root` until Ctrl+C. Without a port, take the default or else any free one."""
-    with _listen(port) as listener, shared.serving(Workspace.open(root)), suppress(KeyboardInterrupt):
+    with listen(port) as listener, shared.serving(Workspace.open(root)), suppress(KeyboardInterrupt):
         port = listener.getsockname()[1]
         token = secrets.token_urlsafe(24)
         load_config_options({**_OPTIONS, **THEME, "server.port": port})
-        routes = [Mount("/assets", StaticFiles(directory=STATIC))]
+        routes = [Mount("/assets", StaticFiles(directory=STATIC)), *EDITOR_ROUTES, DOWNLOAD_ROUTE]
         app = Guard(st.App(show_app, routes=routes, on_script_error=show_failure), port, token)
         config = uvicorn.Config(app, log_level="warning", ws_per_message_deflate=False, timeout_graceful_shutdown=2)
 
@@ -60,12 +62,12 @@ def serve(root: Path, port: int | None, open_browser: bool) -> None:
         uvicorn.Server(config).run([listener])
 
 
-def _listen(port: int | None) -> socket.socket:
+def listen(port: int | None) -> socket.socket:
     try:
         return socket.create_server((ADDRESS, DEFAULT_PORT if port is None else port))
     except (OSError, OverflowError) as error:
         if port is None:
-            return _listen(0)
+            return listen(0)
         raise WorkbenchError(
             f"Port {port} is in use, or is not allowed.", fix="Choose another, or leave out --port to get a free one."
         ) from error

@@ -1,35 +1,37 @@
 """What belongs to the server, and so outlives a page reload and is the same in every tab and thread."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import closing, contextmanager
 
+from workbench.runtime.engine import Engine, JobHandle
 from workbench.workspace import Workspace
+from workbench.workspace.desk import Desk
 
-_served: list[Workspace] = []
+_served: list[Desk] = []
 
 
 @contextmanager
 def serving(workspace: Workspace) -> Iterator[None]:
-    _served.append(workspace)
-    try:
-        yield
-    finally:
-        _served.pop()
+    with closing(Engine()) as engine:
+        _served.append(Desk(workspace, engine))
+        try:
+            yield
+        finally:
+            _served.pop()
 
 
-def workspace() -> Workspace:
+def desk() -> Desk:
     return _served[-1]
 
 
-@cache
-def engine():
-    from workbench.runtime.engine import Engine
-
-    return Engine()
+def workspace() -> Workspace:
+    return desk().workspace
 
 
-def origin_of(handle) -> str:
-    return ""
+def engine() -> Engine:
+    return desk().engine
+
+
+def origin_of(handle: JobHandle) -> str:
+    """The name of the notebook that started a job."""
+    return desk().origin_of(handle)

@@ -35,12 +35,7 @@ class SqlFolder:
         return self.path / f"{name}.sql"
 
     def read(self, name: str) -> str:
-        file = self.file(name)
-        try:
-            with reporting(f"read {file}"):
-                return file.read_text("utf-8-sig")
-        except UnicodeDecodeError:
-            raise WorkbenchError(f"{file} is not UTF-8 text.", fix="Save it again with the UTF-8 encoding.") from None
+        return read_sql(self.file(name))
 
     def write(self, name: str, text: str) -> None:
         if name not in self.names():
@@ -77,6 +72,14 @@ def folded(name: str) -> str:
 def numbered(stem: str) -> Iterator[str]:
     yield stem
     yield from (f"{stem}-{number}" for number in count(2))
+
+
+def read_sql(file: Path) -> str:
+    try:
+        with reporting(f"read {file}"):
+            return file.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise WorkbenchError(f"{file} is not UTF-8 text.", fix="Save it again with the UTF-8 encoding.") from None
 
 
 def write_atomically(file: Path, text: str) -> None:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import filecmp
 import shutil
 import tomllib
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 from workbench.errors import WorkbenchError
-from workbench.workspace.bundled import DEMO_DATA
+from workbench.session import Session
+from workbench.workspace.bundled import DEMO_DATA, FIRST_DEMO
 from workbench.workspace.files import (
     FORBIDDEN_IN_NAMES,
     MAX_NAME_BYTES,
@@ -23,9 +23,6 @@ from workbench.workspace.files import (
     reporting,
     write_atomically,
 )
-
-if TYPE_CHECKING:
-    from workbench.session import Session
 
 MARKER = "workbench.toml"
 FORMAT = 1
@@ -81,13 +78,19 @@ class Workspace:
 
     def session(self, folder: Path) -> Session:
         """A new session that sees every workspace table whose file can be understood."""
-        from workbench.session import Session
-
         session = Session(folder)
-        for name in self.table_names():
-            with suppress(WorkbenchError):
-                session.share_table(self.read_table(name), self.tables_folder)
+        self.share_tables(session)
         return session
+
+    def share_tables(self, session: Session) -> dict[str, str]:
+        """Returns the reason for each table file that had to be left out."""
+        left_out = {}
+        for name in self.table_names():
+            try:
+                session.share_table(self.read_table(name), self.tables_folder)
+            except WorkbenchError as error:
+                left_out[name] = str(error)
+        return left_out
 
     def save_upload(self, filename: str, stream: IO[bytes]) -> Path:
         """Keep the rest of `stream` under the nearest safe name that is free, or that already holds the same bytes."""
@@ -110,7 +113,7 @@ class Workspace:
         with reporting(f"create a workspace in {self.root}"):
             for folder in (self.notebooks.path, self.tables_folder, self.uploads_folder):
                 folder.mkdir(parents=True, exist_ok=True)
-            for demo in DEMO_DATA.iterdir():
+            for demo in sorted(DEMO_DATA.iterdir(), key=lambda file: file.stem == FIRST_DEMO):  # the newest opens first
                 if demo.is_file() and not (self.notebooks.path / demo.name).exists():
                     shutil.copyfile(demo, self.notebooks.path / demo.name)
         write_atomically(self.root / MARKER, f"# This folder is a Flink SQL Workbench workspace.\nformat = {FORMAT}\n")

@@ -1,0 +1,55 @@
+// Keeps one editor and the server's copy of its cell in step. workbench/workspace/editing.py is the other half.
+const TYPING_PAUSE_MS = 500;
+
+export class Saver {
+  writer = crypto.randomUUID();
+  sequence = 0;
+  runs = 0;
+  acknowledged = 0;
+  timer = null;
+
+  // `send` goes over Streamlit's websocket, so an edit arrives before the click that follows it.
+  constructor(cell, currentText, send) {
+    Object.assign(this, { cell, currentText, send, base: cell.revision });
+  }
+
+  get isSaved() {
+    return this.timer === null && this.acknowledged === this.sequence;
+  }
+
+  edited() {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.flush(), TYPING_PAUSE_MS);
+  }
+
+  flush() {
+    if (this.timer !== null) this.send(this.#message());
+  }
+
+  run() {
+    this.runs += 1;
+    this.send(this.#message());
+  }
+
+  // For when the page is going away, and its websocket with it.
+  flushByBeacon() {
+    if (!this.isSaved) navigator.sendBeacon("/editor/edits", JSON.stringify(this.#message()));
+  }
+
+  // Returns whether the editor should now show the server's text, which someone else changed.
+  received(cell) {
+    this.acknowledged = Math.max(this.acknowledged, cell.sequences[this.writer] ?? 0);
+    if (!this.isSaved || cell.revision < this.base) return false;
+    this.base = cell.revision;
+    return cell.text !== this.currentText();
+  }
+
+  #message() {
+    if (this.timer !== null) this.sequence += 1;
+    clearTimeout(this.timer);
+    this.timer = null;
+    const { writer, sequence, base, runs } = this;
+    const { notebook, id: cell, kind } = this.cell;
+    return { notebook, cell, kind, text: this.currentText().toWellFormed(), base, writer, sequence, runs };
+  }
+}

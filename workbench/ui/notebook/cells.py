@@ -1,0 +1,111 @@
+"""The cells of a notebook, each with its tools and what came of running it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from workbench.ui import shared
+from workbench.ui.live import show_job
+from workbench.ui.notebook.editor import after_edits, bring_into_view, run_cell, show_editor
+from workbench.ui.text import show_error, show_note
+from workbench.workspace.checking import HEADER, Check, Script
+from workbench.workspace.editing import OpenCell, OpenNotebook
+from workbench.workspace.notebook import CellKind
+from workbench.workspace.running import Run
+
+
+@dataclass(frozen=True)
+class Cells:
+    notebook: OpenNotebook
+    script: Script
+    check: Check
+    runs: dict[str, Run]
+
+    def show(self) -> None:
+        cells = self.notebook.cells
+        undo_place = min(self.notebook.deleted[-1][0], len(cells)) if self.notebook.deleted else None
+        for place, cell in enumerate(cells):
+            # One keyed child for each cell, so that a cell's editor and charts stay mounted while others come and go.
+            with st.container(key=f"slot-{cell.id}", gap="xsmall"):
+                with st.container(key=f"undo-{cell.id}"):
+                    if place == undo_place:
+                        self._show_undo()
+                with st.container(key=f"cell-{cell.kind.value}-{cell.id}", gap=None):
+                    self._show_cell(cell, is_first=place == 0, is_last=place == len(cells) - 1)
+        if undo_place == len(cells):
+            self._show_undo()
+        with st.container(horizontal=True, horizontal_alignment="center", gap="xsmall"):
+            for label, kind in (("SQL cell", CellKind.SQL), ("Markdown cell", CellKind.MARKDOWN)):
+                st.button(label, icon=":material/add:", size="small", on_click=after_edits(partial(self._add, kind)))
+
+    def _show_cell(self, cell: OpenCell, *, is_first: bool, is_last: bool) -> None:
+        with st.container(key=f"source-{cell.id}", horizontal=True, wrap=False, gap="xsmall"):
+            show_editor(self.notebook, cell, self.check.relations, self.check.problems.get(cell.id))
+            if cell.kind is CellKind.SQL:
+                st.button(
+                    "Run",
+                    key=f"run-{cell.id}",
+                    icon=":material/play_arrow:",
+                    type="primary" if cell.id in self.check.starts_jobs else "secondary",
+                    size="small",
+                    on_click=after_edits(lambda: run_cell(self.notebook, cell.id)),
+                )
+        with st.container(key=f"tools-{cell.id}", horizontal=True, wrap=False, gap=None, width="content"):
+            tool = partial(_show_tool, cell)
+            tool("SQL below", "add", lambda: self._add(CellKind.SQL, cell.id))
+            tool("Markdown below", "add", lambda: self._add(CellKind.MARKDOWN, cell.id))
+            tool("Up", "arrow_upward", lambda: self.notebook.move(cell.id, -1), disabled=is_first)
+            tool("Down", "arrow_downward", lambda: self.notebook.move(cell.id, 1), disabled=is_last)
+            tool("Delete", "delete", lambda: self.notebook.delete(cell.id))
+        run = self.runs.get(cell.id)
+        is_stale = run is not None and run.basis != self.script.basis(cell.id)
+        with st.container(key=f"notes-{cell.id}", gap="xsmall"):
+            self._show_notes(cell, run, is_stale)
+        held = shared.engine().jobs()  # the Jobs page can remove one
+        if handles := [handle for handle in (run.handles if run else ()) if handle in held]:
+            with st.container(key=f"results-{cell.id}"):
+                for handle in handles:
+                    show_job(handle, key=cell.id)
+
+    def _show_notes(self, cell: OpenCell, run: Run | None, is_stale: bool) -> None:
+        problems = self.check.problems
+        if cell.is_rival:
+            show_note(
+                "Another tab or program changed the cell above while it was being edited. This is that other "
+                "version. Delete the one that you do not want.",
+                "warning",
+            )
+        # An error is only underlined while it is being typed. It is spelt out once it has stopped a run.
+        if cell.id in problems and any(each.failed_at == cell.id for each in self.runs.values()):
+            show_error(problems[cell.id], cell.text)
+        elif run and run.failed_at in problems:
+            culprit = "the notebook's header" if run.failed_at == HEADER else "a cell above"
+            show_note(f"Not run, because {culprit} has an error: {problems[run.failed_at].message}", "warning")
+        if run and run.handles and is_stale:
+            st.html('<div class="cell-stale"><b>Stale</b> The SQL behind this result has changed. Run it again.</div>')
+        elif run and run.messages and not is_stale:
+            show_note("\n".join(run.messages), "success")
+
+    def _show_undo(self) -> None:
+        with st.container(key="undo", horizontal=True, vertical_alignment="center", gap="xsmall"):
+            first_line = self.notebook.deleted[-1][1].text.strip().partition("\n")[0]
+            show_note(f"Deleted: {first_line[:80]}" if first_line else "Deleted an empty cell.", "quiet")
+            st.button("Undo", type="tertiary", icon=":material/undo:", on_click=after_edits(self.notebook.undo_delete))
+            st.button("Dismiss", type="tertiary", on_click=self.notebook.deleted.clear)
+
+    def _add(self, kind: CellKind, after: str | None = None) -> None:
+        bring_into_view(self.notebook.add(kind, after=after).id, focus=True)
+
+
+def _show_tool(cell: OpenCell, label: str, icon: str, action: Callable[[], None], *, disabled: bool = False) -> None:
+    st.button(
+        label,
+        key=f"tool-{label}-{cell.id}",
+        icon=f":material/{icon}:",
+        type="tertiary",
+        size="small",
+        disabled=disabled,
+        on_click=after_edits(action),
+    )

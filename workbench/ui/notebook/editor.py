@@ -1,0 +1,114 @@
+"""The server's side of the cell editor, whose source is in editor/."""
+
+import uuid
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import Any
+
+import streamlit as st
+from markdown_it import MarkdownIt
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from workbench.errors import WorkbenchError
+from workbench.session import Relation, function_docs
+from workbench.types.names import RESERVED_WORDS, quote_name
+from workbench.ui import shared
+from workbench.workspace.editing import Edit, OpenCell, OpenNotebook
+from workbench.workspace.notebook import CellKind
+
+# An inline bundle would be sent again for every cell.
+_LOADER = """
+const editor = await import(new URL("/assets/editor.min.js", location.origin));
+export default editor.default;
+"""
+_KEY_PREFIX = "editor-"
+
+# Without the image rule, `![alt](url)` is a link, which nothing fetches until it is clicked.
+_MARKDOWN = MarkdownIt("js-default").disable("image")
+
+
+def show_editor(
+    notebook: OpenNotebook, cell: OpenCell, relations: Iterable[Relation], problem: WorkbenchError | None
+) -> None:
+    """`problem` is underlined, and `relations` are offered for completion."""
+    about = {"notebook": notebook.id, "id": cell.id, "kind": cell.kind.value, "revision": cell.revision}
+    data: dict[str, object] = {
+        "cell": {**about, "text": cell.text, "sequences": notebook.sequences(cell.id)},
+        "attention": st.session_state.get("attention"),
+    }
+    if cell.kind is CellKind.MARKDOWN:
+        data["html"] = _MARKDOWN.render(cell.text)
+    else:
+        data["relations"] = [_for_completion(relation) for relation in relations]
+        if problem and problem.span:
+            data["problem"] = {"start": problem.span.start, "end": problem.span.end, "message": str(problem)}
+    _component()(key=_KEY_PREFIX + cell.id, data=data, on_edit_change=lambda: None, on_woken_change=lambda: None)
+
+
+def bring_into_view(cell_id: str, *, focus: bool) -> None:
+    """Scroll to a cell and its results, once. With `focus`, also put the cursor in it."""
+    st.session_state["attention"] = {"cell": cell_id, "focus": focus, "request": uuid.uuid4().hex}
+
+
+def run_cell(notebook: OpenNotebook, cell_id: str) -> None:
+    shared.desk().run(notebook, [cell_id])
+    bring_into_view(cell_id, focus=False)
+
+
+def take_edits() -> None:
+    """Save what this tab's editors have sent, and run the cells in which Ctrl+Enter was pressed.
+
+    Streamlit drops callbacks when a rerun is cut short. So editors keep their last message as state, and a message
+    may be taken any number of times.
+    """
+    runs_taken = st.session_state.setdefault("runs-taken", {})
+    states = [st.session_state[key] for key in st.session_state if str(key).startswith(_KEY_PREFIX)]
+    for message in filter(None, (state.get("edit") for state in states)):
+        notebook = _save(message)
+        if notebook and message["runs"] > runs_taken.get(message["writer"], 0):
+            runs_taken[message["writer"]] = message["runs"]
+            run_cell(notebook, message["cell"])
+
+
+def after_edits(action: Callable[[], object]) -> Callable[[], None]:
+    """A callback that sees the text that was typed just before the click."""
+
+    def callback() -> None:
+        take_edits()
+        action()
+
+    return callback
+
+
+def _save(message: Mapping[str, Any]) -> OpenNotebook | None:
+    if notebook := shared.desk().find(message["notebook"]):
+        fields = {name: message[name] for name in ("cell", "text", "base", "writer", "sequence")}
+        notebook.edit(Edit(kind=CellKind(message["kind"]), **fields))
+    return notebook
+
+
+def _for_completion(relation: Relation) -> dict[str, object]:
+    columns = [{"name": each.name, "sql": quote_name(each.name), "type": str(each.type)} for each in relation.columns]
+    return {"name": relation.name, "sql": quote_name(relation.name), "kind": relation.kind, "columns": columns}
+
+
+@cache
+def _component() -> Callable[..., object]:
+    return st.components.v2.component("cell_editor", js=_LOADER, isolate_styles=False)
+
+
+def _language(_: Request) -> Response:
+    functions = [{"name": each.name, "signatures": each.signatures, "doc": each.doc} for each in function_docs()]
+    return JSONResponse({"reservedWords": sorted(RESERVED_WORDS), "functions": functions})
+
+
+async def _last_edit(request: Request) -> Response:
+    """What a page that is being closed or reloaded had not sent yet."""
+    await run_in_threadpool(_save, await request.json())
+    return Response(status_code=204)
+
+
+EDITOR_ROUTES = (Route("/editor/language", _language), Route("/editor/edits", _last_edit, methods=["POST"]))

@@ -1,0 +1,92 @@
+"""A small form that writes a tumble or hop query."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from workbench.plan.windows import WindowKind, Windows, duration_in_words
+from workbench.session import Relation
+from workbench.types.datatype import NUMBERS
+from workbench.types.names import quote_name
+from workbench.ui.notebook.editor import after_edits, run_cell
+from workbench.ui.text import show_note
+from workbench.workspace.editing import OpenNotebook
+from workbench.workspace.notebook import CellKind
+
+_UNITS = {"ms": 1, "seconds": 1000, "minutes": 60_000, "hours": 3_600_000, "days": 86_400_000}
+_COUNT = "COUNT(*) AS row_count"
+
+
+def show_window_form(notebook: OpenNotebook, relations: Sequence[Relation]) -> None:
+    timed = {relation.name: relation for relation in relations if relation.time_column}
+    if not timed:
+        show_note("A window needs a table with a WATERMARK. Create one in a cell, or on the Tables page.", "quiet")
+        return
+    table = timed[st.selectbox("Table", list(timed))]
+    kind = st.segmented_control(
+        "Window",
+        (WindowKind.TUMBLE, WindowKind.HOP),
+        default=WindowKind.TUMBLE,
+        required=True,
+        format_func=lambda kind: kind.value.capitalize(),
+        width="stretch",
+    )
+    size = _ask_duration("Size", 10)
+    windows = Windows(kind, size, _ask_duration("Slide", 5) if kind is WindowKind.HOP else size)
+    columns = [column.name for column in table.columns if column.name != table.time_column]
+    keys = st.multiselect("Group by", columns, placeholder="The window alone", select_all=False)
+    measures = _measures(table)
+    chosen = st.multiselect("Compute", list(measures), default=["COUNT(*)"], select_all=False)
+
+    def add_and_run() -> None:
+        cell = notebook.add(CellKind.SQL, window_query(table, windows, keys, [measures[each] for each in chosen]))
+        run_cell(notebook, cell.id)
+
+    words = windows.in_words()
+    show_note(f"{words[0].upper()}{words[1:]}, on `{table.time_column}`.")
+    if is_uneven := windows.size % windows.step != 0:
+        show_note(f"Flink needs a size that is a multiple of the slide, {duration_in_words(windows.step)}.", "warning")
+    st.button("Add and run", type="primary", width="stretch", disabled=is_uneven, on_click=after_edits(add_and_run))
+
+
+def window_query(
+    table: Relation, windows: Windows, keys: Sequence[str] = (), measures: Sequence[str] = (_COUNT,)
+) -> str:
+    grouping = ", ".join(["window_start", "window_end", *map(quote_name, keys)])
+    lengths = (windows.step, windows.size) if windows.kind is WindowKind.HOP else (windows.size,)
+    arguments = [f"TABLE {quote_name(table.name)}", f"DESCRIPTOR({quote_name(table.time_column or '')})"]
+    return (
+        f"-- {windows.in_words()}\n"
+        f"SELECT {', '.join([grouping, *measures])}\n"
+        f"FROM TABLE({windows.kind.value}({', '.join([*arguments, *map(_interval, lengths)])}))\n"
+        f"GROUP BY {grouping};"
+    )
+
+
+def _ask_duration(label: str, seconds: int) -> int:
+    with st.container(horizontal=True, wrap=False, vertical_alignment="bottom", gap="xsmall"):
+        count = st.number_input(label, min_value=1, max_value=99_999, value=seconds)
+        unit = st.selectbox(f"{label} unit", list(_UNITS), index=1, label_visibility="collapsed")
+    return count * _UNITS[unit]
+
+
+def _measures(table: Relation) -> dict[str, str]:
+    """What the form can compute, and its SQL."""
+    measures = {"COUNT(*)": _COUNT}
+    for column in table.columns:
+        name = quote_name(column.name)
+        calls = {
+            each.lower(): f"{each}({name})" for each in ("SUM", "AVG", "MIN", "MAX") if column.type.kind in NUMBERS
+        }
+        for prefix, call in {**calls, "distinct": f"COUNT(DISTINCT {name})"}.items():
+            measures[call] = f"{call} AS {quote_name(f'{prefix}_{column.name}')}"
+    return measures
+
+
+def _interval(millis: int) -> str:
+    """Flink takes two digits before the point, unless the unit declares more."""
+    units = (("DAY", _UNITS["days"]), ("HOUR", _UNITS["hours"]), ("MINUTE", _UNITS["minutes"]), ("SECOND", 1000))
+    unit, length = next((each for each in units if millis % each[1] == 0), units[-1])
+    whole, rest = divmod(millis, length)
+    fraction = f".{rest:03}".rstrip("0") if rest else ""
+    return f"INTERVAL '{whole}{fraction}' {unit}{f'({len(str(whole))})' if whole > 99 else ''}"

@@ -1,0 +1,96 @@
+"""What a notebook's cells mean, found without starting a job.
+
+A cell sees the workspace's tables, the header and the definitions above it, and nothing that an earlier run left.
+"""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+
+from workbench.errors import WorkbenchError
+from workbench.runtime.job import Job
+from workbench.session import Relation, Session
+from workbench.workspace.editing import OpenNotebook
+from workbench.workspace.folder import Workspace
+from workbench.workspace.notebook import CellKind
+
+HEADER = "header"
+"""Stands for the header where a cell's id is expected."""
+
+_DEFINITION = re.compile(r"\b(CREATE|DROP|ALTER|SET|RESET|USE)\b", re.IGNORECASE)
+_COMMENT_LINE = re.compile(r"^[ \t]*--.*", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Script:
+    """All that a notebook's results depend on, apart from the data."""
+
+    workspace: Workspace
+    tables: tuple[tuple[str, str], ...]
+    """The name of each workspace table, and its DDL or the reason why that cannot be read."""
+    parts: tuple[tuple[str, str], ...]
+    """The id and SQL of the header, and then of each SQL cell."""
+
+    @staticmethod
+    def of(workspace: Workspace, notebook: OpenNotebook) -> "Script":
+        tables = []
+        for name in workspace.table_names():
+            try:
+                tables.append((name, workspace.read_table(name)))
+            except WorkbenchError as error:
+                tables.append((name, str(error)))
+        cells = [(cell.id, cell.text) for cell in notebook.cells if cell.kind is CellKind.SQL]
+        return Script(workspace, tuple(tables), ((HEADER, notebook.header.sql()), *cells))
+
+    def basis(self, cell_id: str) -> tuple[str, ...]:
+        """The texts that decide one cell's result. Once they change, the result is stale."""
+        texts = []
+        for part, sql in self.parts:
+            if part == cell_id or _DEFINITION.search(_COMMENT_LINE.sub("", sql)):
+                texts.append(sql.strip())
+            if part == cell_id:
+                break
+        return (*texts, *(ddl for name, ddl in self.tables if any(name in text for text in texts)))
+
+
+@dataclass(frozen=True)
+class Check:
+    problems: Mapping[str, WorkbenchError]
+    """The first error in each part of the script that has one."""
+    starts_jobs: frozenset[str]
+    """The cells that hold a query or an INSERT."""
+    relations: tuple[Relation, ...]
+    """The catalog at the end of the notebook."""
+    broken_tables: Mapping[str, str]
+
+
+@lru_cache(maxsize=16)
+def check(script: Script) -> Check:
+    session = Session(script.workspace.notebooks.path)
+    broken_tables = script.workspace.share_tables(session)
+    problems, starts_jobs = {}, set()
+    for part, sql in script.parts:
+        try:
+            with containing_bugs():
+                starts_jobs.update(part for outcome in session.run(sql) if isinstance(outcome, Job))
+        except WorkbenchError as error:
+            problems[part] = error
+    return Check(problems, frozenset(starts_jobs), tuple(session.relations()), broken_tables)
+
+
+@contextmanager
+def containing_bugs() -> Iterator[None]:
+    """A cell that trips a bug must stay on the page, or it could never be edited again."""
+    try:
+        yield
+    except WorkbenchError:
+        raise
+    except Exception as error:
+        logging.getLogger(__name__).exception("Planning a cell failed")
+        raise WorkbenchError(
+            f"This SQL runs into a bug in the workbench ({type(error).__name__}).",
+            fix="The terminal that runs the workbench has the details for a bug report.",
+        ) from error

@@ -1,0 +1,73 @@
+"""The notebooks that one server has open, and their jobs."""
+
+import threading
+
+from workbench.runtime.engine import Engine, JobHandle
+from workbench.workspace.bundled import FIRST_DEMO
+from workbench.workspace.checking import Script
+from workbench.workspace.editing import OpenNotebook
+from workbench.workspace.folder import Workspace
+from workbench.workspace.notebook import Cell, CellKind, Header, Notebook
+from workbench.workspace.running import Runner
+
+
+class Desk:
+    def __init__(self, workspace: Workspace, engine: Engine) -> None:
+        self.workspace = workspace
+        self.engine = engine
+        self._runners: dict[OpenNotebook, Runner] = {}
+        self._lock = threading.RLock()
+
+    def open(self, name: str) -> OpenNotebook:
+        """The notebook as its file now is."""
+        with self._lock:
+            notebook = next((each for each in self._runners if each.name == name), None)
+            if notebook is None:
+                notebook = OpenNotebook(self.workspace.notebooks, name)
+                self._runners[notebook] = Runner(self.engine)
+            notebook.refresh()
+            self._runners[notebook].keep_only([cell.id for cell in notebook.cells])
+            return notebook
+
+    def find(self, notebook_id: str) -> OpenNotebook | None:
+        with self._lock:
+            return next((each for each in self._runners if each.id == notebook_id), None)
+
+    def first_name(self) -> str | None:
+        """The notebook to open on: the one that was edited last, which in a new workspace is the first demo."""
+        folder = self.workspace.notebooks
+        return max(
+            folder.names(), key=lambda name: (folder.file(name).stat().st_mtime, name == FIRST_DEMO), default=None
+        )
+
+    def create(self, name: str, sql: str = "") -> OpenNotebook:
+        with self._lock:
+            self.workspace.notebooks.require_free(name)
+            self.workspace.notebooks.write(name, Notebook(Header(), (Cell(CellKind.SQL, sql),)).script())
+            self._close(name)
+            return self.open(name)
+
+    def rename(self, notebook: OpenNotebook, name: str) -> None:
+        with self._lock:
+            notebook.rename(name)
+            self._close(name, sparing=notebook)
+
+    def delete(self, notebook: OpenNotebook) -> None:
+        self.workspace.notebooks.delete(notebook.name)
+        self.runner(notebook).keep_only([])
+
+    def runner(self, notebook: OpenNotebook) -> Runner:
+        return self._runners[notebook]
+
+    def run(self, notebook: OpenNotebook, cell_ids: list[str]) -> None:
+        notebook.refresh()
+        self.runner(notebook).run(Script.of(self.workspace, notebook), cell_ids)
+
+    def origin_of(self, handle: JobHandle) -> str:
+        with self._lock:
+            return next((each.name for each, runner in self._runners.items() if runner.started(handle)), "")
+
+    def _close(self, name: str, *, sparing: OpenNotebook | None = None) -> None:
+        """Let go of a deleted notebook whose name is being used again."""
+        for each in [each for each in self._runners if each.name == name and each is not sparing]:
+            self._runners.pop(each).keep_only([])

@@ -1,0 +1,179 @@
+"""A notebook that is open: every change is saved at once, and none overwrites another.
+
+All browser tabs share one `OpenNotebook`. It reads its file before each change, so other programs may edit it too.
+An edit names the revision of the cell that it started from. If someone else has changed the cell since, both texts
+are kept, as neighbouring cells.
+"""
+
+import threading
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+from itertools import chain, count, repeat
+
+from workbench.errors import WorkbenchError
+from workbench.workspace.files import SqlFolder
+from workbench.workspace.notebook import Cell, CellKind, Header, Notebook
+
+_revisions = count(1)
+
+
+def _new_id() -> str:
+    return uuid.uuid4().hex[:12]
+
+
+@dataclass(frozen=True)
+class OpenCell:
+    """`id` stays with a cell as it is edited and moved, until the server stops."""
+
+    kind: CellKind
+    text: str
+    id: str = field(default_factory=_new_id)
+    revision: int = field(default_factory=_revisions.__next__)
+    writer: str | None = None
+    """The editor that made this revision."""
+    is_rival: bool = False
+    """Whether this is another writer's version of the cell above."""
+
+    @property
+    def saved(self) -> Cell:
+        return Cell(self.kind, self.text)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """An editor's whole text. It may arrive twice or late, so each `writer` numbers its edits in `sequence`."""
+
+    cell: str
+    kind: CellKind
+    text: str
+    base: int
+    writer: str
+    sequence: int
+
+
+class OpenNotebook:
+    def __init__(self, folder: SqlFolder, name: str) -> None:
+        self.id = _new_id()
+        self.name = name
+        self.header = Header()
+        self.cells: tuple[OpenCell, ...] = ()
+        self.deleted: list[tuple[int, OpenCell]] = []
+        """What undo can bring back, with the places, newest last."""
+        self.error: WorkbenchError | None = None
+        """Why the file cannot be read or saved just now."""
+        self._folder = folder
+        self._on_disk = Notebook(self.header, ())
+        self._sequences: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        self._lock = threading.RLock()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in what other programs changed, and try again to save what could not be saved."""
+        with self._changing():
+            pass
+
+    def sequences(self, cell_id: str) -> dict[str, int]:
+        """The newest edit that was taken from each of a cell's editors."""
+        with self._lock:
+            return dict(self._sequences[cell_id])
+
+    def rename(self, name: str) -> None:
+        with self._lock:
+            self._folder.rename(self.name, name)
+            self.name = name
+
+    def set_header(self, **settings: str | None) -> None:
+        with self._changing():
+            self.header = replace(self.header, **settings)
+
+    def add(self, kind: CellKind, text: str = "", *, after: str | None = None) -> OpenCell:
+        """A new cell, below the one with the id `after` or else at the end."""
+        cell = OpenCell(kind, text)
+        with self._changing() as cells:
+            place = self._place_of(after)
+            cells.insert(len(cells) if place is None else place + 1, cell)
+        return cell
+
+    def move(self, cell_id: str, places: int) -> None:
+        with self._changing() as cells:
+            if (place := self._place_of(cell_id)) is not None:
+                cells.insert(max(place + places, 0), cells.pop(place))
+
+    def delete(self, cell_id: str) -> None:
+        with self._changing() as cells:
+            if (place := self._place_of(cell_id)) is not None:
+                self.deleted.append((place, cells.pop(place)))
+
+    def undo_delete(self) -> None:
+        with self._changing() as cells:
+            if self.deleted:
+                cells.insert(*self.deleted.pop())
+
+    def edit(self, edit: Edit) -> None:
+        with self._lock:
+            if edit.sequence > self._sequences[edit.cell].get(edit.writer, 0):
+                self._sequences[edit.cell][edit.writer] = edit.sequence
+                self._apply(edit)
+
+    def _apply(self, edit: Edit) -> None:
+        edited = OpenCell(edit.kind, edit.text, edit.cell, writer=edit.writer)
+        with self._changing() as cells:
+            place = self._place_of(edit.cell)
+            if place is None:  # deleted elsewhere while it was being typed in
+                self.deleted = [(at, cell) for at, cell in self.deleted if cell.id != edit.cell]
+                cells.append(edited)
+                return
+            old, cells[place] = cells[place], edited
+            if old.revision != edit.base and old.writer != edit.writer and old.text != edit.text:
+                cells.insert(place + 1, OpenCell(old.kind, old.text, is_rival=True))
+
+    def _place_of(self, cell_id: str | None) -> int | None:
+        return next((place for place, cell in enumerate(self.cells) if cell.id == cell_id), None)
+
+    @contextmanager
+    def _changing(self) -> Iterator[list[OpenCell]]:
+        """The cells, up to date, to be changed in place. A change that cannot be saved is still kept in memory."""
+        with self._lock:
+            self.error = None
+            with self._noting_errors():
+                self._read()
+            cells = list(self.cells)
+            yield cells
+            self.cells = tuple(cells)
+            notebook = Notebook(self.header, tuple(cell.saved for cell in cells))
+            if self.error is None and notebook != self._on_disk:
+                with self._noting_errors():
+                    self._folder.write(self.name, notebook.script())
+                    self._on_disk = notebook
+
+    @contextmanager
+    def _noting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except WorkbenchError as error:
+            self.error = error
+
+    def _read(self) -> None:
+        if self.name not in self._folder.names():
+            return  # deleted elsewhere; the next change brings it back
+        found = Notebook.parse(self._folder.read(self.name))
+        if found == self._on_disk:
+            return
+        known = {*self._on_disk.cells, *found.cells}
+        unsaved = [OpenCell(cell.kind, cell.text) for cell in self.cells if cell.saved not in known]
+        self.header, self.cells, self._on_disk = found.header, (*_keeping_ids(self.cells, found.cells), *unsaved), found
+
+
+def _keeping_ids(old: tuple[OpenCell, ...], new: tuple[Cell, ...]) -> Iterator[OpenCell]:
+    """The new cells, each with the id of the old one that it most likely is, so that it keeps its results."""
+    matcher = SequenceMatcher(None, [cell.saved for cell in old], new, autojunk=False)
+    for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        for cell, was in zip(new[new_start:new_end], chain(old[old_start:old_end], repeat(None)), strict=False):
+            if was is None or was.kind is not cell.kind:
+                yield OpenCell(cell.kind, cell.text)
+            else:
+                yield was if was.text == cell.text else OpenCell(cell.kind, cell.text, was.id)

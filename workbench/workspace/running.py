@@ -1,0 +1,101 @@
+"""Runs a notebook's cells, and remembers which jobs belong to which cell."""
+
+import threading
+from collections import deque
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from workbench.errors import WorkbenchError
+from workbench.runtime.engine import Engine, JobHandle
+from workbench.runtime.job import Job
+from workbench.session import Done
+from workbench.workspace.checking import Script, check, containing_bugs
+
+KEPT_EARLIER_JOBS = 5
+
+
+@dataclass(frozen=True)
+class Run:
+    """What came of running one cell."""
+
+    basis: tuple[str, ...]
+    messages: tuple[str, ...] = ()
+    handles: tuple[JobHandle, ...] = ()
+    failed_at: str | None = None
+    """The cell, this one or one above, whose error kept it from running."""
+
+
+class Runner:
+    """The newest run of each cell of one notebook. A few jobs of earlier runs stay with the engine, stopped."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.runs: dict[str, Run] = {}
+        self._engine = engine
+        self._earlier: deque[JobHandle] = deque()
+        self._lock = threading.RLock()
+
+    def run(self, script: Script, cell_ids: Collection[str]) -> None:
+        """Run these cells from top to bottom, as far as the first error.
+
+        Jobs wait for each other, as on the command line. Only cells that cannot affect each other, because none of
+        them writes to a table, run side by side.
+        """
+        with self._lock:
+            check.cache_clear()  # what it found may depend on files that have changed since
+            plans: dict[str, list[Done | Job] | str] = {}
+            for cell_id in (part for part, _ in script.parts if part in cell_ids):
+                plans[cell_id] = _plan(script, cell_id)
+                if isinstance(plans[cell_id], str):
+                    break
+            writes = any(isinstance(step, Job) and step.target for plan in plans.values() for step in plan)
+            previous = None
+            for cell_id, plan in plans.items():
+                self._retire(cell_id)
+                if isinstance(plan, str):
+                    self.runs[cell_id] = Run(script.basis(cell_id), failed_at=plan)
+                    continue
+                handles, previous = self._submit(plan, previous if writes else None)
+                messages = tuple(step.message for step in plan if isinstance(step, Done))
+                self.runs[cell_id] = Run(script.basis(cell_id), messages, handles)
+
+    def keep_only(self, cell_ids: Collection[str]) -> None:
+        """Stop the jobs of all other cells."""
+        with self._lock:
+            for cell_id in self.runs.keys() - cell_ids:
+                self._retire(cell_id)
+
+    def started(self, handle: JobHandle) -> bool:
+        with self._lock:
+            return handle in self._earlier or any(handle in run.handles for run in self.runs.values())
+
+    def _submit(
+        self, plan: list[Done | Job], after: JobHandle | None
+    ) -> tuple[tuple[JobHandle, ...], JobHandle | None]:
+        """The new jobs, and the one that the next job is to wait for. It would wait for ever on an endless one."""
+        handles = []
+        for job in (step for step in plan if isinstance(step, Job)):
+            handles.append(self._engine.submit(job, after=after))
+            after = handles[-1] if job.bounded else after
+        return tuple(handles), after
+
+    def _retire(self, cell_id: str) -> None:
+        if run := self.runs.pop(cell_id, None):
+            for handle in run.handles:
+                handle.stop()
+            self._earlier.extend(run.handles)
+        while len(self._earlier) > KEPT_EARLIER_JOBS:
+            self._engine.forget(self._earlier.popleft())
+
+
+def _plan(script: Script, cell_id: str) -> list[Done | Job] | str:
+    """The cell's statements, planned in a new session, or else the id of the part that has an error."""
+    session = script.workspace.session(script.workspace.notebooks.path)
+    for part, sql in script.parts:
+        try:
+            with containing_bugs():
+                if part == cell_id:
+                    return list(session.run(sql))
+                session.define(sql)
+        except WorkbenchError:
+            return part
+    raise KeyError(cell_id)
