@@ -17,7 +17,6 @@ from workbench.types.nested import entries, lists_like
 from workbench.types.text import joined, to_text
 
 
-
 @dataclass(frozen=True)
 class PrintOptions:
     identifier: str = option("print-identifier", help="Text to put before each line.", default="")
@@ -95,9 +94,9 @@ def _java_times(values: pa.Array, type: DataType) -> pa.Array:
 
 PRINT = Connector(
     "print",
-    "Prints every change to the terminal.",
+    "every change, shown in the terminal",
     PrintOptions,
     sink=PrintSink,
     inert_options=("sink.parallelism",),
 )
-BLACKHOLE = Connector("blackhole", "Takes rows and keeps none.", NoOptions, sink=lambda *_: BlackholeSink())
+BLACKHOLE = Connector("blackhole", "takes rows and keeps none", NoOptions, sink=lambda *_: BlackholeSink())

@@ -75,7 +75,7 @@ class DatagenSource(Source):
 
 DATAGEN = Connector(
     "datagen",
-    "Makes up rows at a steady rate, with random or counting values.",
+    "made-up rows at a steady rate",
     DatagenOptions,
     source=DatagenSource,
     more_keys=lambda table: [key for field in table.physical_fields for key in column_keys(field, table.options)],

@@ -199,7 +199,7 @@ def _format_keys(table: TableSpec) -> list[str]:
 
 FILESYSTEM = Connector(
     "filesystem",
-    "Reads a file or a folder of files, and writes new files into a folder.",
+    "a file, or a folder of files",
     FileOptions,
     source=FileSource,
     sink=FileSink,

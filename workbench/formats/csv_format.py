@@ -39,6 +39,8 @@ class CsvFormat(Format):
         return CsvDecoder(self.options, self.fields, wanted, self.zone)
 
     def preamble(self) -> str:
+        if self.options.footer:
+            raise WorkbenchError("A table with 'csv.ignore-last-line' cannot be written: it would lose its last row.")
         names = self._quoted(pa.array([field.name for field in self.fields])).to_pylist()
         header = self.options.delimiter.join(names) + "\n" if self.options.header else ""
         return "\n" * self.options.skip_lines + header
@@ -74,7 +76,7 @@ class CsvFormat(Format):
         if quote is None:
             return text
         risky = f"\\x00-\\x{{{max(map(ord, (self.options.delimiter, quote, chr(10)))):x}}}"
-        risky += f"\\x{{{ord(escape):x}}}" if escape else ""
+        risky += f"\\x{{{ord(escape):x}}}" if escape else r"\\"
         pattern = f"[{risky}]" + ("|^#" if self.options.comments else "")
         needed = pc.or_(pc.greater(pc.utf8_length(text), _LONGEST_BARE_FIELD), pc.match_substring_regex(text, pattern))
         if not pc.any(needed).as_py():

@@ -45,6 +45,9 @@ class CsvOptions:
         parse=parse_count,
         portable=False,
     )
+    footer: bool = option(
+        "ignore-last-line", help="Skip the last line of each file, such as a total.", default=False, portable=False
+    )
     decimal_separator: str = option(
         "decimal-separator",
         help="The mark before a number's fraction.",

@@ -35,9 +35,11 @@ class CsvDecoder(Decoder):
 
     def decode(self, text: str, *, last: bool) -> Decoded:
         text = whole_lines(text, last=last)
+        if self._options.footer:
+            text = without_last_line(text)
         top = self._end_of_top(text, last) if self._at_top else 0
         if top is None:
-            return replace(self._decode_rows("", 0, last), used=len(text) if last else 0)
+            return replace(self._decode_rows("", 0, last), used=0)
         self._at_top = False
         decoded = self._decode_rows(text, top, last)
         self._at_first_row &= decoded.length == 0
@@ -192,6 +194,11 @@ def plain_numbers(text: pa.Array, point: str, group: str | None) -> pa.Array:
         grouped = pc.match_substring_regex(text, rf"^\s*[+-]?[1-9]\d{{0,2}}({g}\d{{3}})+(\{point}\d*)?\s*$")
         text = pc.if_else(grouped, pc.replace_substring(text, group, ""), text)
     return text if point == "." else pc.replace_substring(pc.replace_substring(text, ".", "?"), point, ".")
+
+
+def without_last_line(text: str) -> str:
+    """Blank lines at the end go with it."""
+    return whole_lines(text.rstrip(), last=False)
 
 
 def end_of_lines(text: str, count: int) -> int | None:

@@ -55,7 +55,7 @@ class RecordSplitter:
                     return
             else:
                 fields = line.split(options.delimiter)
-                if len(fields) == 1 and not line.strip() and not self._keep_blank_lines:
+                if len(fields) == 1 and not line.strip(" \t") and not self._keep_blank_lines:
                     continue
                 record = Record(start, position, [field.strip() for field in fields] if options.trim else fields)
             if not options.skip_empty_rows or any(map(str.strip, record.fields)):
@@ -108,7 +108,7 @@ class BlockSplitter:
         if options.comments:
             irregular.append(r"(?:\A|[\r\n])[ #]")
         if options.skip_empty_rows or width == 1:
-            irregular.append(rf"(?:\A|\n|\r[^\n])[{d}{q} \t]*(?:[\r\n])|\r\r|[\r\n][{d}{q} \t]+\z")
+            irregular += [r"(?:\A|\n)[\r\n]|\r\r", rf"(?:\A|[\r\n])[{d}{q} \t]+(?:[\r\n]|\z)"]
         self._irregular = "|".join(irregular)
 
     def split(self, text: str, wanted: Sequence[int], *, last: bool) -> tuple[list[pa.Array], int, int] | None:

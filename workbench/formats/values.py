@@ -62,7 +62,7 @@ class ValueReader:
             return pa.array(map(_from_base64, text.to_pylist()), pa.binary())
         match type.kind:
             case Kind.DECIMAL:
-                return parse_decimals(text, type)
+                return _parse_decimals(text, type)
             case Kind.DATE:
                 return read_dates(text)
             case Kind.TIME:
@@ -95,12 +95,23 @@ def roomier_type(bad: BadValueError) -> str | None:
 
 def _parse_integers(text: pa.Array, type: DataType) -> pa.Array:
     """Stricter than CAST, which drops a fraction, and than Arrow, which takes hexadecimal."""
-    characters = bytes(text.buffers()[2] or b"")
-    if b"x" not in characters and b"X" not in characters:
+    if not _may_hold(text, b"xX"):
         with suppress(pa.ArrowInvalid):
             return text.cast(type.arrow)
     trimmed = pc.ascii_trim_whitespace(text)
     return parse_integers(pc.if_else(pc.match_substring_regex(trimmed, r"^[+-]?\d+$"), trimmed, None), type)
+
+
+def _parse_decimals(text: pa.Array, type: DataType) -> pa.Array:
+    """Stricter than CAST, which takes `1.5d` and a lone point."""
+    refused = pc.match_substring_regex(text, "[dDfF]") if _may_hold(text, b"dDfF") else pc.equal(text, ".")
+    return parse_decimals(pc.if_else(refused, None, text) if refused.true_count else text, type)
+
+
+def _may_hold(text: pa.Array, characters: bytes) -> bool:
+    """One look through the memory of all values, which is far quicker than a look at each."""
+    memory = bytes(text.buffers()[2] or b"")
+    return any(character in memory for character in characters)
 
 
 def _from_base64(text: str | None) -> bytes | None:

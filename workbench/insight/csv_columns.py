@@ -1,5 +1,6 @@
 """The columns of a CSV file, and the options that read it."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from workbench.errors import WorkbenchError
 from workbench.formats.base import count_lines, shown
 from workbench.formats.csv_options import CsvOptions
-from workbench.formats.csv_reader import NULL_WORDS, end_of_lines, plain_numbers
+from workbench.formats.csv_reader import NULL_WORDS, end_of_lines, plain_numbers, without_last_line
 from workbench.formats.csv_splitting import Record
 from workbench.insight.column_types import family_type, likely_family, spells
 from workbench.insight.csv_layout import find_top, sniff_dialect, split, usual_width
@@ -22,6 +23,7 @@ from workbench.types.datatype import NUMBERS, STRING, Field, Kind
 
 _NUMBER_MARKS = [(".", None), (",", None), (".", ","), (",", ".")]
 _NUMBER_MARKS += [(point, group) for group in " \u00a0\u202f'" for point in ".,"]
+_TOTAL = re.compile(r'(?im)^"?(?:(?:grand )?totals?|合计|总计):?"?[,;\t|]')
 _Marks = tuple[str, str | None]
 
 
@@ -29,6 +31,10 @@ def find_csv_columns(samples: Sequence[Sample], given: Mapping[str, str], partia
     """Options in `given` are kept, and the others are worked out."""
     first = samples[0]
     found = Findings({**sniff_dialect(first.text), **given})
+    last_line = first.text[len(without_last_line(first.text)) :].strip()
+    is_total = first.whole and _TOTAL.match(last_line) and len(_TOTAL.findall(first.text)) == 1
+    if is_total and found.options.setdefault("csv.ignore-last-line", "true") == "true":
+        found.notes.append(f"The last line is skipped as a total: {shown(last_line)}.")
     header, width = _find_header(first, found)
     rows: list[tuple[Sample, Record]] = []
     for sample in samples:
@@ -61,13 +67,15 @@ def find_csv_columns(samples: Sequence[Sample], given: Mapping[str, str], partia
             sample, record = rows[index]
             place = f"{sample.path.name}:{count_lines(sample.text, record.start) + 1}"
             found.notes.append(f"`{name}` is a STRING only because {place} has {shown(column[index].as_py())} in it.")
+        if family is None and len(values := _present(column)) and _dressed_numbers(values):
+            found.notes.append(
+                f"`{name}` is a STRING because of what stands around its numbers, as in {shown(values[0].as_py())}."
+            )
         type = STRING if misfits.any() else family_type(name, text.drop_null(), family)
         found.fields.append(Field(name, type))
         found.texts.append(text if type.kind in NUMBERS else pc.if_else(absent, None, column))
     if not rows:
         found.notes.append("The file has no rows, so every column is a STRING.")
-    elif _cells(rows[-1][1])[0].lower().rstrip(":") in ("total", "totals", "sum", "grand total", "合计", "总计"):
-        found.notes.append("The last row looks like a total. It is read as data: remove it, or filter it out.")
     return found
 
 
@@ -77,9 +85,10 @@ def _cells(record: Record) -> list[str]:
 
 def _body(sample: Sample, options: Mapping[str, str]) -> tuple[int, list[Record]]:
     """Where the text below the skipped lines starts, and its records."""
-    top = end_of_lines(sample.text, read_options(CsvOptions, options, "csv.").skip_lines)
-    top = len(sample.text) if top is None else top
-    return top, split(sample.text[top:], options, whole=sample.whole)
+    layout = read_options(CsvOptions, options, "csv.")
+    text = without_last_line(sample.text) if layout.footer else sample.text
+    top = end_of_lines(text, layout.skip_lines)
+    return (len(text), []) if top is None else (top, split(text[top:], options, whole=sample.whole))
 
 
 def _find_header(sample: Sample, found: Findings) -> tuple[Record | None, int]:
@@ -116,6 +125,10 @@ def _names(header: Sequence[str], width: int) -> list[str]:
 
 def _present(column: pa.Array) -> pa.Array:
     return column.filter(pc.invert(pc.is_in(pc.utf8_trim_whitespace(column), pa.array(NULL_WORDS))))
+
+
+def _dressed_numbers(values: pa.Array) -> bool:
+    return bool(pc.all(pc.match_substring_regex(values, r"^-?\p{Sc} ?-?[\d.,]+$|^-?[\d.,]+ ?(%|\p{Sc})$")).as_py())
 
 
 def _family(column: pa.Array, numbers: pa.Array) -> Kind | None:

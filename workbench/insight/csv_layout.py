@@ -75,15 +75,20 @@ def find_top(records: Sequence[Record], width: int) -> tuple[int | None, int]:
         return (None, wide[0]) if repeats or fitting[wide[0]] > misfitting[wide[0]] else (wide[0], wide[0] + 1)
     if not above:
         return None, data
-    header = max(above, key=lambda index: (not fitting[index], len({*map(str.strip, top[index].fields)} - {""})))
-    if fitting[header] > misfitting[header] and header == wide[0] and _repeats_or_blank(top[header], records):
+    header = max(above, key=lambda index: (not fitting[index], _count_names(top[index]), index))
+    if fitting[header] > misfitting[header] and header == wide[0] and _repeats_a_value(top[header], records):
         return None, header
     # Under the header may stand a row of units, in which nothing looks like data.
     units = header + 1 < data and misfitting[header + 1] and not fitting[header + 1]
     return header, header + 1 + bool(units)
 
 
-def _repeats_or_blank(record: Record, records: Sequence[Record]) -> bool:
+def _count_names(record: Record) -> int:
+    """How many different cells could name a column. A unit, such as `kg` or `(EUR)`, could hardly."""
+    return len({cell for cell in map(str.strip, record.fields) if len(cell.encode()) > 3 and cell[0] not in "(["})
+
+
+def _repeats_a_value(record: Record, records: Sequence[Record]) -> bool:
     """Whether a row shares a value with another, which a header hardly does."""
     others = (other.fields for other in records[:200] if other is not record)
     return any(a == b for fields in others for a, b in zip(record.fields, fields, strict=False))

@@ -138,18 +138,26 @@ def delayed(column: str, delay_ms: int) -> WatermarkSpec:
     unit, size = next(((unit, size) for unit, size in _UNITS.items() if delay_ms % size == 0), ("SECOND", 1000))
     count = str(delay_ms // size) + f".{delay_ms % size:03}".rstrip("0").rstrip(".")
     digits = len(str(delay_ms // size))
-    precision = f"({digits})" if digits > 2 else ""  # an interval has two digits unless it declares more
-    return WatermarkSpec(column, f"{quote_name(column)} - INTERVAL '{count}' {unit}{precision}")
+    # Flink's intervals have two digits, or three if they say so.
+    if digits <= 3:
+        interval = f"INTERVAL '{count}' {unit}{'(3)' if digits == 3 else ''}"
+    elif "." in count:
+        interval = f"{delay_ms} * INTERVAL '0.001' SECOND"
+    else:
+        interval = f"{count} * INTERVAL '1' {unit}"
+    return WatermarkSpec(column, f"{quote_name(column)} - {interval}")
 
 
 def delay_of(watermark: WatermarkSpec) -> int | None:
     """The delay in milliseconds, if the watermark is its column less a plain interval."""
     column = f"(?:{re.escape(quote_name(watermark.column))}|`{re.escape(watermark.column)}`)"
-    interval = rf"(?i:INTERVAL\s*'(\d+)(?:\.(\d{{1,3}}))?'\s*({'|'.join(_UNITS)})S?(?:\(\d\))?)"
+    count = r"'(?P<whole>\d+)(?:\.(?P<fraction>\d{1,3}))?'"
+    interval = rf"(?:(?P<times>\d+)\s*\*\s*)?(?i:INTERVAL\s*{count}\s*(?P<unit>{'|'.join(_UNITS)})S?(?:\(\d\))?)"
     match = re.fullmatch(rf"\s*{column}(?:\s*-\s*{interval})?\s*", watermark.expression)
-    if match is None:
-        return None
-    return int(match[1]) * _UNITS[match[3].upper()] + int((match[2] or "").ljust(3, "0")) if match[1] else 0
+    if match is None or match["whole"] is None:
+        return None if match is None else 0
+    millis = int(match["whole"]) * _UNITS[match["unit"].upper()] + int((match["fraction"] or "").ljust(3, "0"))
+    return int(match["times"] or 1) * millis
 
 
 def _patterns(values: pa.Array) -> list[str]:

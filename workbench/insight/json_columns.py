@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from workbench.errors import WorkbenchError
-from workbench.formats.base import count_lines
+from workbench.formats.base import count_lines, shown
 from workbench.formats.json_objects import Number, objects_by_line, objects_in_stream
 from workbench.insight.column_types import family_type, likely_family, spells
 from workbench.insight.findings import Findings
@@ -43,6 +43,10 @@ def find_json_columns(samples: Sequence[Sample], given: Mapping[str, str]) -> Fi
         found.texts.append(_texts([each.get(name) for each in objects]))
         if (other := spellings.setdefault(name.casefold(), name)) != name:
             found.notes.append(f"`{other}` and `{name}` are two columns, since letter case counts in JSON keys.")
+        if type == STRING and likely_family(present := found.texts[-1].drop_null()) is Kind.DOUBLE:
+            words = present.filter(~spells(present, Kind.DOUBLE))
+            cause = f"one value is {shown(words[0].as_py())}" if len(words) else "its numbers are written as text"
+            found.notes.append(f"`{name}` is a STRING only because {cause}.")
         if type.kind in TIMESTAMPS and "T" in values[0][:11]:
             found.options.setdefault("json.timestamp-format.standard", "ISO-8601")
     if len(objects) == 1 and any(field.type.kind is Kind.ARRAY for field in found.fields):

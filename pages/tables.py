@@ -1,0 +1,3 @@
+from workbench.ui.tables import show_tables
+
+show_tables()

@@ -1,0 +1,216 @@
+"""A table while it is being edited. Its fields hold what was typed, which need not make sense yet."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from pathlib import Path
+from uuid import uuid4
+
+from workbench.errors import WorkbenchError
+from workbench.formats import FORMATS
+from workbench.insight.disorder import duration_text
+from workbench.insight.event_time import Encoding, EventTime, delay_of, fold_event_time, with_event_time
+from workbench.insight.inference import infer_from_sample, split_names
+from workbench.options import parse_duration
+from workbench.plan.table_spec import ColumnSpec, ComputedColumn, MetadataColumn, PhysicalColumn, TableSpec
+from workbench.session import parse_table, parse_type
+from workbench.types.datatype import NUMBERS, STRINGS
+
+
+@dataclass(frozen=True)
+class Row:
+    """A line of the columns grid. `origin` is the column that it was made from, with what the grid does not show."""
+
+    name: str = ""
+    type: str = ""
+    expression: str = ""
+    origin: ColumnSpec | None = None
+    identity: str = field(default_factory=lambda: uuid4().hex, compare=False)
+
+    @staticmethod
+    def of(column: ColumnSpec) -> Row:
+        if isinstance(column, ComputedColumn):
+            return Row(column.name, "", column.expression, column)
+        return Row(column.name, str(column.type), "", column)
+
+    def column(self) -> ColumnSpec:
+        if not self.name.strip():
+            raise WorkbenchError("A column has no name.", fix="Name it, or delete its row.")
+        comment = self.origin.comment if self.origin else None
+        if self.expression.strip():
+            return ComputedColumn(self.name, self.expression.strip(), comment)
+        if not self.type.strip():
+            raise WorkbenchError(f"Column `{self.name}` needs a type, such as STRING, or an expression.")
+        try:
+            type = parse_type(self.type)
+        except WorkbenchError as error:
+            raise WorkbenchError(f"Column `{self.name}`: {error.message}", fix=error.fix) from None
+        if isinstance(self.origin, MetadataColumn):
+            return replace(self.origin, name=self.name, type=type)
+        return PhysicalColumn(self.name, type, comment)
+
+
+@dataclass
+class Draft:
+    name: str = ""
+    options: dict[str, str] = field(default_factory=lambda: {"connector": "filesystem"})
+    rows: list[Row] = field(default_factory=list)
+    key: list[str] = field(default_factory=list)
+    time: EventTime | None = None
+    delay: str = ""
+    """Empty takes the delay that a scan proposes."""
+    rest: TableSpec = field(default_factory=lambda: TableSpec("", ()))
+    """What the form has no field for: a comment, partitions, or a watermark that is more than a delay."""
+
+    times: tuple[EventTime, ...] = ()
+    notes: tuple[str, ...] = ()
+    fault: WorkbenchError | None = None
+    """Why the data could not be looked at."""
+    named: bool = True
+    pasted_names: str = ""
+
+    _chosen: dict[str, str | None] = field(default_factory=dict)
+    _inferred_rows: list[Row] = field(default_factory=list)
+    _inferred_name: str = ""
+    _time_is_chosen: bool = False
+    _set_aside: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    @staticmethod
+    def of(ddl: str) -> Draft:
+        table = parse_table(ddl)
+        time, delay = None, delay_of(table.watermark) if table.watermark else None
+        if delay is not None:
+            table, time = fold_event_time(table)
+        rows = [Row.of(column) for column in table.columns]
+        delay_text = "" if delay is None else duration_text(delay)
+        draft = Draft(table.name, dict(table.options), rows, list(table.primary_key), time, delay_text, table)
+        draft._chosen = dict(table.options)
+        draft._time_is_chosen = True
+        return draft
+
+    @property
+    def connector(self) -> str:
+        return self.options.get("connector", "")
+
+    @property
+    def delay_ms(self) -> int | None:
+        text = self.delay.strip()
+        if not text:
+            return None
+        try:
+            if re.search(r"[A-Za-z]|^0$", text):
+                return parse_duration(text) // timedelta(milliseconds=1)
+        except (ValueError, OverflowError):
+            pass
+        raise WorkbenchError(
+            f"The delay '{text}' needs a whole number and a unit.", fix="Such as 100 ms, 5 s or 2 min."
+        )
+
+    def table(self, delay_ms: int) -> TableSpec:
+        columns = tuple(row.column() for row in self.rows if (row.name + row.type + row.expression).strip())
+        if not columns:
+            raise WorkbenchError("The table has no columns yet.")
+        if not self.name.strip():
+            raise WorkbenchError("The table has no name yet.")
+        table = replace(
+            self.rest, name=self.name.strip(), columns=columns, options=dict(self.options), primary_key=tuple(self.key)
+        )
+        return with_event_time(table, self.time, delay_ms) if self.time else table
+
+    def set_connector(self, name: str) -> None:
+        self._switch("connector", name, list(self.options))
+
+    def set_option(self, key: str, value: str | None, folder: Path) -> None:
+        """None unsets it. As long as the columns are as they were found, they follow the options."""
+        if key == "path" and value:
+            value = value.strip().strip('"')  # Windows copies a path with quotes
+            self._chosen, self.pasted_names = {}, ""  # they were about another file
+        if key == "format" and value and key in self.options:
+            self._switch(key, value, [each for each in self.options if each.startswith(self.options[key] + ".")])
+        elif value is None:
+            self.options.pop(key, None)
+        else:
+            self.options[key] = value
+        self._chosen[key] = value
+        if self.connector == "filesystem" and self.rows == self._inferred_rows:
+            self.fill_in(folder)
+
+    def paste_names(self, pasted: str, folder: Path) -> None:
+        self.pasted_names = pasted
+        stored = [row for row in self.rows if not row.expression]
+        names = split_names(pasted)
+        self.fault = None
+        if self.rows == self._inferred_rows:
+            self.fill_in(folder)
+        elif len(names) == len(stored):
+            renamed = iter(names)
+            self.set_rows([row if row.expression else replace(row, name=next(renamed)) for row in self.rows])
+        elif names:
+            self.fault = WorkbenchError(f"The table has {len(stored)} columns, but {len(names)} names were given.")
+
+    def fill_in(self, folder: Path) -> None:
+        """Take the stored columns, and the options that were not chosen by hand, from the data."""
+        self.fault = None
+        if not self.options.get("path"):
+            return
+        given = {key: value for key, value in self.options.items() if key in self._chosen or not _is_inferred(key)}
+        if "format" in self.options and any(map(_is_inferred, given)):
+            given["format"] = self.options["format"]
+        try:
+            found = infer_from_sample(given, folder, column_names=split_names(self.pasted_names))
+        except WorkbenchError as error:
+            self.fault, self.notes = error, ()
+            return
+        self.options = {
+            key: value for key, value in found.spec.options.items() if self._chosen.get(key, "") is not None
+        }
+        self.times, self.notes, self.named = found.times, found.notes, found.named
+        self._inferred_rows = [Row.of(column) for column in found.spec.columns]
+        self.set_rows(self._inferred_rows + [row for row in self.rows if row.expression])
+        if not self._time_is_chosen:
+            self.time = found.event_time
+        if self.name == self._inferred_name:
+            self.name = self._inferred_name = found.spec.name
+
+    def set_rows(self, rows: Sequence[Row]) -> None:
+        """The key and the event time follow a column that is renamed, and let go of one that is deleted."""
+        names = {row.identity: row.name for row in rows}
+        new_name = {name: name for name in names.values()}
+        new_name |= {row.name: names[row.identity] for row in self.rows if row.identity in names}
+        self.rows, self.fault = list(rows), None
+        self.key = [new_name[name] for name in self.key if name in new_name]
+        self.times = tuple(replace(t, column=new_name[t.column]) for t in self.times if t.column in new_name)
+        if self.time and self.time.column in new_name:
+            self.time = replace(self.time, column=new_name[self.time.column])
+        elif self.time:
+            self.time, self._time_is_chosen = None, False
+
+    def choose_time(self, column: str | None) -> None:
+        """How the column holds its time comes from its values if they were seen, else from its type."""
+        self._time_is_chosen = True
+        self.rest = replace(self.rest, watermark=None)
+        if column is None:
+            self.time = None
+            return
+        try:
+            chosen = next(row for row in self.rows if row.name == column).column()
+        except WorkbenchError:
+            chosen = ComputedColumn(column, "")
+        kind = None if isinstance(chosen, ComputedColumn) else chosen.type.kind
+        encoding = (
+            Encoding.MILLISECONDS if kind in NUMBERS else Encoding.TEXT if kind in STRINGS else Encoding.TIMESTAMP
+        )
+        self.time = next((time for time in self.times if time.column == column), EventTime(column, encoding))
+
+    def _switch(self, key: str, value: str, dependent: Sequence[str]) -> None:
+        """Options that belong to the old choice are set aside, and come back with it."""
+        old = f"{key}={self.options.get(key)}"
+        self._set_aside[old] = {each: self.options.pop(each) for each in dependent}
+        self.options |= {key: value, **self._set_aside.pop(f"{key}={value}", {})}
+
+
+def _is_inferred(key: str) -> bool:
+    return key == "format" or key.partition(".")[0] in FORMATS

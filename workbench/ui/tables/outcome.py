@@ -1,0 +1,123 @@
+"""What the form amounts to: its DDL and its first rows, and the ways to save, query, revert or delete it."""
+
+import streamlit as st
+
+from workbench.errors import WorkbenchError
+from workbench.insight.disorder import round_above
+from workbench.plan.table_spec import TableSpec
+from workbench.settings import Settings
+from workbench.types.datatype import Kind
+from workbench.ui.live.cells import Speller
+from workbench.ui.live.grid import table_html
+from workbench.ui.notebook import open_window_query
+from workbench.ui.tables.checks import Trial, is_readable
+from workbench.ui.tables.desk import ClashError, Desk, Sheet
+from workbench.ui.tables.widgets import bound, section
+from workbench.ui.text import literal, show_error, show_note
+
+OPEN_TABLE = "table"
+"""The query parameter that names the table in the form."""
+
+_MOST_DDL_LINES = 15
+_WINDOWS_TO_SHOW = 20
+_USUAL_WINDOW_MS = 10_000
+
+
+def show_outcome(desk: Desk, sheet: Sheet) -> None:
+    table, ddl = None, sheet.stored_ddl
+    try:
+        if sheet.unreadable:
+            raise sheet.unreadable
+        table, ddl, trial = sheet.table(), sheet.ddl(), sheet.trial()
+    except WorkbenchError as error:
+        trial = Trial(mistake=error)
+    _show_actions(desk, sheet, None if trial.mistake else table)
+
+    if not sheet.draft.rows and not sheet.unreadable:
+        step = "Upload a file or name a path." if sheet.draft.connector == "filesystem" else "Add a column."
+        st.html(f'<div class="tables-empty">{step}<br>The CREATE TABLE statement and the first rows appear here.</div>')
+        return
+    with st.container():
+        if trial.mistake:
+            show_error(trial.mistake, table.ddl() if table else ddl)
+        if sheet.edited and any(line.lstrip().startswith(("--", "/*")) for line in sheet.stored_ddl.splitlines()):
+            show_note("The stored DDL has comment lines, which saving from the form leaves out.", "warning")
+    if table or sheet.unreadable:
+        with st.container(key="tables-ddl"):
+            st.code(ddl, "sql", height=330 if ddl.count("\n") > _MOST_DDL_LINES else "content")
+    if trial.obstacle:
+        show_error(trial.obstacle)
+        if sheet.edited:
+            show_note("The table can be saved all the same, for instance to INSERT into it.", "quiet")
+    elif table:
+        _show_preview(table, trial)
+
+
+def _show_actions(desk: Desk, sheet: Sheet, table: TableSpec | None) -> None:
+    stored = sheet.stored_name
+    unsaved = sheet.edited or stored is None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if unsaved:
+            save = st.button("Save table", type="primary", disabled=table is None)
+        else:
+            save = False
+            if table and is_readable(table) and st.button("Query it in a notebook", type="primary"):
+                seen = sheet.seen
+                size = round_above(seen.span // _WINDOWS_TO_SHOW) if seen and seen.span else _USUAL_WINDOW_MS
+                open_window_query(table.name, size_ms=size)
+        with st.container(key="tables-state"):
+            show_note("Not saved yet" if sheet.edited else "" if stored is None else "Saved in the workspace", "quiet")
+        with st.popover("Edit as SQL", type="tertiary"):
+            _show_sql(sheet, table)
+        if sheet.edited:
+            st.button("Revert" if stored else "Start over", type="tertiary", on_click=desk.revert, args=(stored,))
+        if stored:
+            with st.popover("Delete", type="tertiary"):
+                st.markdown(f"Notebooks will no longer see {literal(stored)}. Its data files stay.")
+                st.button("Delete the table", type="primary", on_click=desk.delete, args=(stored,))
+    replacing = bool(st.session_state.get(f"tables-replace-{sheet.draft.name}"))
+    with st.container():
+        if save or replacing:
+            _save(desk, sheet, replacing)
+
+
+def _save(desk: Desk, sheet: Sheet, replacing: bool) -> None:
+    try:
+        st.query_params[OPEN_TABLE] = desk.save(sheet, replacing=replacing)
+    except ClashError as clash:
+        show_error(clash)
+        st.button("Replace it", key=f"tables-replace-{sheet.draft.name}")
+    except WorkbenchError as error:
+        show_error(error)
+    else:
+        st.rerun()
+
+
+def _show_sql(sheet: Sheet, table: TableSpec | None) -> None:
+    current = sheet.ddl() if table else sheet.stored_ddl
+    text = current if sheet.sql is None else sheet.sql
+    binding = bound("sql", text, lambda typed: setattr(sheet, "sql", typed))
+    st.text_area("One CREATE TABLE statement", height=320, width=620, **binding)
+    if st.button("Put it in the form", type="primary"):
+        try:
+            sheet.apply_sql()
+        except WorkbenchError as error:
+            show_error(error, text)
+        else:
+            st.rerun()
+
+
+def _show_preview(table: TableSpec, trial: Trial) -> None:
+    if trial.rows is None:
+        if not trial.mistake:
+            show_note("This table only takes rows: INSERT INTO it from a notebook.", "quiet")
+        return
+    time = table.watermark and table.watermark.column
+    columns = sorted(trial.columns, key=lambda column: column.name != time)
+    zone = Settings().zone
+    hint = f"The first {len(trial.rows)} rows, as a query sees them" if len(trial.rows) else "There are no rows"
+    has_instants = any(column.type.kind is Kind.TIMESTAMP_LTZ for column in columns)
+    section("Preview", f"{hint}. Times are in {zone}." if has_instants else f"{hint}.")
+    rows = trial.rows.select([column.name for column in columns])
+    with st.container(key="live-grid-tables-preview"):
+        st.html(table_html(rows, columns, 0, Speller(zone), is_changelog=False))

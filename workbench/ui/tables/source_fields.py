@@ -1,0 +1,63 @@
+"""Where a table's rows come from or go to: the connector, the file and the options."""
+
+import os
+from pathlib import Path
+
+import streamlit as st
+
+from workbench.connectors import CONNECTORS
+from workbench.errors import WorkbenchError
+from workbench.ui.tables.desk import Sheet
+from workbench.ui.tables.option_fields import show_options
+from workbench.ui.tables.widgets import bound
+from workbench.ui.text import show_error, show_note
+
+_UPLOADS = "tables-uploads"
+
+
+def show_source(sheet: Sheet) -> None:
+    draft, folder = sheet.draft, sheet.workspace.tables_folder
+    left, right = st.columns([2, 3])
+    name = bound("name", draft.name, lambda text: setattr(draft, "name", text))
+    left.text_input("Table name", autocomplete="off", **name)
+    names = list(dict.fromkeys([*CONNECTORS, draft.connector]))
+    right.selectbox(
+        "Connector", names, format_func=_described, **bound("connector", draft.connector, draft.set_connector)
+    )
+
+    if draft.connector == "filesystem":
+        # A new key empties the uploader, which frees its copy of the file.
+        key = f"tables-upload-{st.session_state.setdefault(_UPLOADS, 0)}"
+        left, right = st.columns([2, 3])
+        left.file_uploader("Upload a CSV or JSON file", key=key, on_change=_upload, args=(sheet, key))
+        right.text_input(
+            "Or the path of a file or a folder",
+            placeholder="On the computer that runs the workbench",
+            help="It is read in place, whatever its size. A relative path starts at the workspace's tables folder.",
+            autocomplete="off",
+            **bound("path", draft.options.get("path", ""), lambda text: draft.set_option("path", text or None, folder)),
+        )
+    if draft.connector != "filesystem" or "path" in draft.options:
+        show_options(draft, folder)
+    with st.container(key="tables-findings"):
+        if draft.fault and draft.connector == "filesystem":
+            show_error(draft.fault)
+        for note in draft.notes if draft.connector == "filesystem" else ():
+            show_note(note, "warning")
+
+
+def _described(name: str) -> str:
+    return f"{name}: {CONNECTORS[name].summary}" if name in CONNECTORS else name
+
+
+def _upload(sheet: Sheet, key: str) -> None:
+    if (file := st.session_state[key]) is None:
+        return
+    st.session_state[_UPLOADS] += 1
+    folder = sheet.workspace.tables_folder
+    try:
+        path = sheet.workspace.save_upload(file.name, file)
+    except WorkbenchError as error:
+        sheet.draft.fault = error
+    else:
+        sheet.draft.set_option("path", Path(os.path.relpath(path, folder)).as_posix(), folder)
