@@ -17,6 +17,7 @@ const editors = new Map();
 let lastAttention = null;
 
 addEventListener("pagehide", () => editors.forEach((editor) => editor.saver.flushByBeacon()));
+addEventListener("beforeunload", (event) => editors.forEach(({ saver }) => saver.isOverdue && event.preventDefault()));
 // Coming back from another program, ask for a rerun, which notices what was changed there.
 addEventListener("focus", () => editors.values().next().value?.component.setStateValue("woken", Date.now()));
 
@@ -42,6 +43,7 @@ class CellEditor {
       parent: this.element,
       extensions: [cell.kind === "sql" ? this.#sqlExtensions() : this.#markdownExtensions(), this.#extensions()],
     });
+    this.watch = setInterval(() => this.#showIfOverdue(), 1000);
   }
 
   get text() {
@@ -57,7 +59,7 @@ class CellEditor {
     }
     if (cell.text === this.text) this.view.dispatch(setDiagnostics(this.view.state, problem ? [this.#diagnostic(problem)] : []));
     if (this.preview) this.preview.innerHTML = html; // rendered by the server, with raw HTML and images turned off
-    this.element.classList.toggle("unsaved", !this.saver.isSaved);
+    this.#showIfOverdue();
     if (attention?.cell === cell.id && attention.request !== lastAttention) {
       lastAttention = attention.request;
       this.#bringIntoView(attention.focus);
@@ -66,8 +68,13 @@ class CellEditor {
 
   destroy() {
     this.saver.flushByBeacon();
+    clearInterval(this.watch);
     this.view.destroy();
     this.element.remove();
+  }
+
+  #showIfOverdue() {
+    this.element.classList.toggle("unsaved", this.saver.isOverdue);
   }
 
   #extensions() {
@@ -77,9 +84,7 @@ class CellEditor {
       keymap.of([...defaultKeymap, ...historyKeymap]),
       EditorView.domEventHandlers({ blur: () => this.saver.flush() }),
       EditorView.updateListener.of(({ docChanged, transactions }) => {
-        if (!docChanged || transactions.some((each) => each.annotation(fromServer))) return;
-        this.saver.edited();
-        this.element.classList.add("unsaved");
+        if (docChanged && !transactions.some((each) => each.annotation(fromServer))) this.saver.edited();
       }),
     ];
   }

@@ -1,5 +1,6 @@
 // Keeps one editor and the server's copy of its cell in step. workbench/workspace/editing.py is the other half.
 const TYPING_PAUSE_MS = 500;
+const OVERDUE_MS = 4000;
 
 export class Saver {
   writer = crypto.randomUUID();
@@ -7,6 +8,7 @@ export class Saver {
   runs = 0;
   acknowledged = 0;
   timer = null;
+  unsavedSince = 0;
 
   // `send` goes over Streamlit's websocket, so an edit arrives before the click that follows it.
   constructor(cell, currentText, send) {
@@ -15,6 +17,11 @@ export class Saver {
 
   get isSaved() {
     return this.timer === null && this.acknowledged === this.sequence;
+  }
+
+  // The server has gone away, so a beacon would not reach it either.
+  get isOverdue() {
+    return this.acknowledged < this.sequence && Date.now() - this.unsavedSince > OVERDUE_MS;
   }
 
   edited() {
@@ -38,6 +45,7 @@ export class Saver {
 
   // Returns whether the editor should now show the server's text, which someone else changed.
   received(cell) {
+    this.cell = cell;
     this.acknowledged = Math.max(this.acknowledged, cell.sequences[this.writer] ?? 0);
     if (!this.isSaved || cell.revision < this.base) return false;
     this.base = cell.revision;
@@ -45,11 +53,12 @@ export class Saver {
   }
 
   #message() {
+    if (this.acknowledged === this.sequence) this.unsavedSince = Date.now();
     if (this.timer !== null) this.sequence += 1;
     clearTimeout(this.timer);
     this.timer = null;
     const { writer, sequence, base, runs } = this;
-    const { notebook, id: cell, kind } = this.cell;
-    return { notebook, cell, kind, text: this.currentText().toWellFormed(), base, writer, sequence, runs };
+    const { notebook, name, id: cell, kind } = this.cell;
+    return { notebook, name, cell, kind, text: this.currentText().toWellFormed(), base, writer, sequence, runs };
   }
 }

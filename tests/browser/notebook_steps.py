@@ -7,13 +7,17 @@ def cells(page):
     return page.locator('[class*="st-key-cell-"]')
 
 
+def toolbar(page):
+    return page.locator(".st-key-toolbar")
+
+
 def editor(cell):
     return cell.locator(".cm-content")
 
 
 def press(scope, label):
     """A button's accessible name may start with that of its icon."""
-    scope.get_by_role("button").filter(has=scope.page.get_by_text(label, exact=True)).click()
+    scope.get_by_role("button").filter(has=getattr(scope, "page", scope).get_by_text(label, exact=True)).click()
 
 
 def use_tool(cell, label):

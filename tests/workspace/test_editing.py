@@ -62,7 +62,7 @@ def test_an_outside_edit_to_the_same_cell_is_kept_beside_it(notebook, file):
     file.write_text("-- %%\ntheirs\n\n-- %%\ntwo\n")
     notebook.edit(typed(one, "mine"))
     assert saved(file) == ["mine", "theirs", "two"]
-    assert [cell.is_rival for cell in notebook.cells] == [False, True, False]
+    assert [bool(cell.rescued_because) for cell in notebook.cells] == [False, True, False]
 
 
 def test_two_tabs_that_edit_one_cell_both_keep_their_text(notebook, file):

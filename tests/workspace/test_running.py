@@ -54,7 +54,7 @@ def test_a_new_workspace_opens_on_the_first_demo(desk):
 def test_no_demo_has_an_error(desk):
     for name in desk.workspace.notebooks.names():
         found = check(Script.of(desk.workspace, desk.open(name)))
-        assert found.starts_jobs
+        assert found.relations
         assert not found.problems
 
 

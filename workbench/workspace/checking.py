@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from workbench.errors import WorkbenchError
-from workbench.runtime.job import Job
 from workbench.session import Relation, Session
 from workbench.workspace.editing import OpenNotebook
 from workbench.workspace.folder import Workspace
@@ -49,7 +48,7 @@ class Script:
         """The texts that decide one cell's result. Once they change, the result is stale."""
         texts = []
         for part, sql in self.parts:
-            if part == cell_id or _DEFINITION.search(_COMMENT_LINE.sub("", sql)):
+            if part == cell_id or may_define(sql):
                 texts.append(sql.strip())
             if part == cell_id:
                 break
@@ -60,8 +59,6 @@ class Script:
 class Check:
     problems: Mapping[str, WorkbenchError]
     """The first error in each part of the script that has one."""
-    starts_jobs: frozenset[str]
-    """The cells that hold a query or an INSERT."""
     relations: tuple[Relation, ...]
     """The catalog at the end of the notebook."""
     broken_tables: Mapping[str, str]
@@ -71,14 +68,19 @@ class Check:
 def check(script: Script) -> Check:
     session = Session(script.workspace.notebooks.path)
     broken_tables = script.workspace.share_tables(session)
-    problems, starts_jobs = {}, set()
+    problems = {}
     for part, sql in script.parts:
         try:
             with containing_bugs():
-                starts_jobs.update(part for outcome in session.run(sql) if isinstance(outcome, Job))
+                list(session.run(sql))
         except WorkbenchError as error:
             problems[part] = error
-    return Check(problems, frozenset(starts_jobs), tuple(session.relations()), broken_tables)
+    return Check(problems, tuple(session.relations()), broken_tables)
+
+
+def may_define(sql: str) -> bool:
+    """Whether a cell could matter to the cells below it. Errs towards yes."""
+    return _DEFINITION.search(_COMMENT_LINE.sub("", sql)) is not None
 
 
 @contextmanager

@@ -35,8 +35,8 @@ class OpenCell:
     revision: int = field(default_factory=_revisions.__next__)
     writer: str | None = None
     """The editor that made this revision."""
-    is_rival: bool = False
-    """Whether this is another writer's version of the cell above."""
+    rescued_because: str | None = None
+    """Set for a second version of some cell, which would otherwise have been lost."""
 
     @property
     def saved(self) -> Cell:
@@ -119,6 +119,12 @@ class OpenNotebook:
                 self._sequences[edit.cell][edit.writer] = edit.sequence
                 self._apply(edit)
 
+    def rescue(self, kind: CellKind, text: str) -> None:
+        """Keep what was typed into a page of an earlier server, whose ids mean nothing now."""
+        with self._changing() as cells:
+            if all(cell.text != text for cell in cells):
+                cells.append(OpenCell(kind, text, rescued_because="This was typed while the workbench was stopped."))
+
     def _apply(self, edit: Edit) -> None:
         edited = OpenCell(edit.kind, edit.text, edit.cell, writer=edit.writer)
         with self._changing() as cells:
@@ -129,7 +135,8 @@ class OpenNotebook:
                 return
             old, cells[place] = cells[place], edited
             if old.revision != edit.base and old.writer != edit.writer and old.text != edit.text:
-                cells.insert(place + 1, OpenCell(old.kind, old.text, is_rival=True))
+                reason = "Another tab or program wrote this while the cell above was being edited."
+                cells.insert(place + 1, OpenCell(old.kind, old.text, rescued_because=reason))
 
     def _place_of(self, cell_id: str | None) -> int | None:
         return next((place for place, cell in enumerate(self.cells) if cell.id == cell_id), None)
@@ -164,7 +171,10 @@ class OpenNotebook:
         if found == self._on_disk:
             return
         known = {*self._on_disk.cells, *found.cells}
-        unsaved = [OpenCell(cell.kind, cell.text) for cell in self.cells if cell.saved not in known]
+        reason = "This could not be saved before another program changed the file."
+        unsaved = [
+            OpenCell(each.kind, each.text, rescued_because=reason) for each in self.cells if each.saved not in known
+        ]
         self.header, self.cells, self._on_disk = found.header, (*_keeping_ids(self.cells, found.cells), *unsaved), found
 
 

@@ -10,7 +10,7 @@ from workbench.ui import shared
 from workbench.ui.live import show_job
 from workbench.ui.notebook.editor import after_edits, bring_into_view, run_cell, show_editor
 from workbench.ui.text import show_error, show_note
-from workbench.workspace.checking import HEADER, Check, Script
+from workbench.workspace.checking import HEADER, Check, Script, may_define
 from workbench.workspace.editing import OpenCell, OpenNotebook
 from workbench.workspace.notebook import CellKind
 from workbench.workspace.running import Run
@@ -48,7 +48,7 @@ class Cells:
                     "Run",
                     key=f"run-{cell.id}",
                     icon=":material/play_arrow:",
-                    type="primary" if cell.id in self.check.starts_jobs else "secondary",
+                    type="secondary" if may_define(cell.text) else "primary",
                     size="small",
                     on_click=after_edits(lambda: run_cell(self.notebook, cell.id)),
                 )
@@ -71,12 +71,8 @@ class Cells:
 
     def _show_notes(self, cell: OpenCell, run: Run | None, is_stale: bool) -> None:
         problems = self.check.problems
-        if cell.is_rival:
-            show_note(
-                "Another tab or program changed the cell above while it was being edited. This is that other "
-                "version. Delete the one that you do not want.",
-                "warning",
-            )
+        if cell.rescued_because:
+            show_note(f"{cell.rescued_because} Delete the version that you do not want.", "warning")
         # An error is only underlined while it is being typed. It is spelt out once it has stopped a run.
         if cell.id in problems and any(each.failed_at == cell.id for each in self.runs.values()):
             show_error(problems[cell.id], cell.text)
@@ -91,7 +87,8 @@ class Cells:
     def _show_undo(self) -> None:
         with st.container(key="undo", horizontal=True, vertical_alignment="center", gap="xsmall"):
             first_line = self.notebook.deleted[-1][1].text.strip().partition("\n")[0]
-            show_note(f"Deleted: {first_line[:80]}" if first_line else "Deleted an empty cell.", "quiet")
+            excerpt = first_line if len(first_line) <= 80 else f"{first_line[:80]}…"
+            show_note(f"Deleted: {excerpt or 'an empty cell'}", "quiet")
             st.button("Undo", type="tertiary", icon=":material/undo:", on_click=after_edits(self.notebook.undo_delete))
             st.button("Dismiss", type="tertiary", on_click=self.notebook.deleted.clear)
 

@@ -34,9 +34,9 @@ def show_editor(
     notebook: OpenNotebook, cell: OpenCell, relations: Iterable[Relation], problem: WorkbenchError | None
 ) -> None:
     """`problem` is underlined, and `relations` are offered for completion."""
-    about = {"notebook": notebook.id, "id": cell.id, "kind": cell.kind.value, "revision": cell.revision}
+    about = {"notebook": notebook.id, "name": notebook.name, "id": cell.id, "kind": cell.kind.value}
     data: dict[str, object] = {
-        "cell": {**about, "text": cell.text, "sequences": notebook.sequences(cell.id)},
+        "cell": {**about, "text": cell.text, "revision": cell.revision, "sequences": notebook.sequences(cell.id)},
         "attention": st.session_state.get("attention"),
     }
     if cell.kind is CellKind.MARKDOWN:
@@ -90,6 +90,11 @@ def _save(message: Mapping[str, Any]) -> OpenNotebook | None:
     return notebook
 
 
+def _save_or_rescue(message: Mapping[str, Any]) -> None:
+    if _save(message) is None and message["name"] in shared.workspace().notebooks.names():
+        shared.desk().open(message["name"]).rescue(CellKind(message["kind"]), message["text"])
+
+
 def _for_completion(relation: Relation) -> dict[str, object]:
     columns = [{"name": each.name, "sql": quote_name(each.name), "type": str(each.type)} for each in relation.columns]
     return {"name": relation.name, "sql": quote_name(relation.name), "kind": relation.kind, "columns": columns}
@@ -106,8 +111,8 @@ def _language(_: Request) -> Response:
 
 
 async def _last_edit(request: Request) -> Response:
-    """What a page that is being closed or reloaded had not sent yet."""
-    await run_in_threadpool(_save, await request.json())
+    """What an editor that is going away has not seen saved."""
+    await run_in_threadpool(_save_or_rescue, await request.json())
     return Response(status_code=204)
 
 

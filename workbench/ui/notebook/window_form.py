@@ -56,7 +56,6 @@ def window_query(
     lengths = (windows.step, windows.size) if windows.kind is WindowKind.HOP else (windows.size,)
     arguments = [f"TABLE {quote_name(table.name)}", f"DESCRIPTOR({quote_name(table.time_column or '')})"]
     return (
-        f"-- {windows.in_words()}\n"
         f"SELECT {', '.join([grouping, *measures])}\n"
         f"FROM TABLE({windows.kind.value}({', '.join([*arguments, *map(_interval, lengths)])}))\n"
         f"GROUP BY {grouping};"
