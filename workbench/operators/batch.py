@@ -13,8 +13,8 @@ import pyarrow as pa
 from workbench.types.arrays import Ints, Mask
 
 # Far outside any timestamp, yet safe to add a window size to.
-NO_WATERMARK = -(2**62)
-END_OF_INPUT = 2**62
+NO_WATERMARK = -(2**61)
+END_OF_INPUT = 2**61
 
 
 class RowKind(IntEnum):

@@ -55,6 +55,8 @@ class Builder:
 
     def connective(self, name: str, operands: Sequence[Expression]) -> Expression:
         conditions = tuple(self.condition(operand, name) for operand in operands)
+        if len(conditions) == 1:
+            return conditions[0]
         nullable = any(condition.type.nullable for condition in conditions)
         return self._folded(Connective(BOOLEAN.with_nullable(nullable), name == "OR", arguments=conditions))
 

@@ -63,8 +63,13 @@ class Node:
 
     @property
     def updated_by(self) -> str | None:
-        """The clause that makes this node retract rows. None if it only inserts."""
+        """The clause that makes Flink plan for updates here. None if it only inserts."""
         return None
+
+    @property
+    def retracts(self) -> bool:
+        """Whether updates really come: Flink plans for them after SELECT DISTINCT too, where they do not."""
+        return any(isinstance(node, Aggregate) and node.streaming and node.aggregates for node in chain(self))
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -179,9 +184,11 @@ class Aggregate(Grouping):
 
     @property
     def updated_by(self) -> str | None:
-        if self.streaming and self.aggregates:
-            return "a GROUP BY without window_start and window_end" if self.keys else "an aggregate over all rows"
-        return self.input.updated_by
+        if not self.streaming:
+            return None
+        if not self.keys:
+            return "an aggregate over all rows"
+        return f"a {'GROUP BY' if self.aggregates else 'DISTINCT or GROUP BY'} without window_start and window_end"
 
 
 @dataclass(frozen=True)

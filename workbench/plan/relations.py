@@ -1,10 +1,21 @@
 """Makes the nodes whose rules go beyond types: windows and aggregates."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from workbench.errors import UnsupportedError, WorkbenchError
 from workbench.plan.expressions import AggregateCall, ColumnRef, Expression
-from workbench.plan.nodes import Aggregate, AssignWindows, Bound, Node, Scan, WindowAggregate, Windowing, chain
+from workbench.plan.nodes import (
+    Aggregate,
+    AssignWindows,
+    Bound,
+    Grouping,
+    Node,
+    Scan,
+    WindowAggregate,
+    Windowing,
+    chain,
+)
 from workbench.plan.windows import WindowKind, Windows, duration_in_words
 from workbench.types.datatype import TIMESTAMPS
 from workbench.types.names import backticked, quote_name
@@ -47,9 +58,12 @@ def aggregate(
     ends = [key for key, (bound, _) in bounds.items() if bound is Bound.END]
     if ends and any(bound is Bound.START for bound, _ in bounds.values()):
         windowing = bounds[ends[0]][1]
-        if streaming or not _why_not_sliced(windowing.windows, calls):
-            if error := _why_not_sliced(windowing.windows, calls):
-                raise error
+        obstacle = _why_not_sliced(windowing.windows, calls)
+        if streaming:
+            _refuse_windows_on_windows(source)
+            if obstacle:
+                raise obstacle
+        if not obstacle:  # in batch mode, an ordinary aggregate does as well
             others = tuple(key for key in keys if key not in bounds)
             windowed = WindowAggregate(source, others, tuple(calls), streaming, ends[0], windowing, assigned=True)
             *values, start, end, time = windowed.refs()
@@ -57,7 +71,7 @@ def aggregate(
             outputs: dict[Expression, ColumnRef] = dict(zip((*others, *calls), values, strict=True))
             return windowed, outputs | {key: edges[bound] for key, (bound, _) in bounds.items()}
     for call in calls:
-        if source.updated_by and not call.function.retracts:
+        if source.retracts and not call.function.retracts:
             raise UnsupportedError(
                 f"{call.function.name} over rows that are updated, here by {source.updated_by}, is not supported yet.",
                 span=call.span,
@@ -80,6 +94,15 @@ def _why_not_sliced(windows: Windows, calls: Sequence[AggregateCall]) -> Workben
                 return UnsupportedError(f"{message} yet.", span=call.span)
             return WorkbenchError(f"{message}, since its parts cannot be merged.", span=call.span, fix="Use TUMBLE.")
     return None
+
+
+def _refuse_windows_on_windows(source: Node) -> None:
+    since_last_aggregate = takewhile(lambda node: not isinstance(node, Grouping), reversed(chain(source)))
+    if sum(isinstance(node, AssignWindows) for node in since_last_aggregate) > 1:
+        raise WorkbenchError(
+            "Flink cannot aggregate windows that are laid over other windows which were not aggregated.",
+            fix="GROUP the inner windows BY window_start, window_end and window_time first.",
+        )
 
 
 def _check_sizes(windows: Windows) -> None:

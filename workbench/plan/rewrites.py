@@ -21,6 +21,7 @@ from workbench.plan.nodes import (
     Step,
     WindowAggregate,
 )
+from workbench.plan.pinned_windows import without_pinned_windows
 
 E = TypeVar("E", bound=Expression)
 
@@ -29,7 +30,7 @@ _MAX_MERGED_SIZE = 2000  # merging repeats expressions, which nested views could
 
 def optimize(plan: Node) -> Node:
     """An equivalent plan with the same columns."""
-    pruned, _ = _prune(_simplify(plan), set(range(len(plan.columns))))
+    pruned, _ = _prune(_simplify(without_pinned_windows(plan)), set(range(len(plan.columns))))
     return pruned
 
 

@@ -37,9 +37,9 @@ class BaseParser(Parser):
 
     def whole(self, parse: Callable[[], T]) -> T:
         """What `parse` reads, which must be all there is."""
-        for before, after in zip(self._tokens, self._tokens[1:], strict=False):
-            if (hint := self.sql.find("/*+", before.end + 1, after.start)) >= 0:
-                raise UnsupportedError("Hints are not supported yet.", span=self.text.span(hint, hint + 3))
+        for token in self._tokens:
+            if any(comment.startswith("+") and f"/*{comment}*/" in self.sql for comment in token.comments):
+                raise UnsupportedError("Hints are not supported yet.", span=self._span(token, token))
         result = parse()
         if self._curr:
             self.fail("the end of the statement")

@@ -107,6 +107,8 @@ class ExpressionBinder:
             raise WorkbenchError("A star stands only by itself in SELECT, or in COUNT(*).")
         if len(path.names) == 1 and path.names[0] in self.selected:
             return self.selected[path.names[0]]
+        if [name.upper() for name in path.names] == ["PI"] and all(c.name != path.names[0] for c in self.scope.columns):
+            return self.build.call("PI")
         name, *fields = names = self.scope.without_qualifier(path.names)
         value: Expression = self.scope.column(name, ".".join(names))
         for field_name in fields:
@@ -118,7 +120,7 @@ class ExpressionBinder:
         branches = []
         for branch in node.args["ifs"]:
             test = branch.this
-            condition = self._is_in(subject, [*map(self.bind, test.expressions)]) if subject else self.bind(test)
+            condition = self.build.is_in(subject, [*map(self.bind, test.expressions)]) if subject else self.bind(test)
             branches.append((condition, self.bind(branch.args["true"])))
         default = node.args.get("default")
         return self.build.case(branches, self.bind(default) if default else UNTYPED_NULL, "CASE")
@@ -175,10 +177,12 @@ class ExpressionBinder:
         raise AssertionError
 
     def _is_in(self, value: Expression, candidates: Sequence[Expression]) -> Expression:
-        """Unlike `=`, IN takes text and numbers together, as text."""
-        kinds = {each.type.kind for each in (value, *candidates)}
+        """Unlike `=`, IN takes text for a number and numbers for text. The list must be all of one sort."""
+        listed = self.build.unify([each for each in candidates if each.type.kind is not Kind.NULL] or [value], "IN")
+        kinds = {value.type.kind, listed[0].type.kind}
         if kinds & STRINGS and kinds & NUMBERS:
-            value, *candidates = (self.build.coerce(each, STRING) for each in (value, *candidates))
+            wanted = STRING if value.type.kind in STRINGS else value.type
+            candidates = [self.build.coerce(each, wanted) for each in candidates]
         return self.build.is_in(value, candidates)
 
     def _current_watermark(self, time: Expression) -> Expression:

@@ -66,6 +66,9 @@ class ExpressionParser(TypeParser):
     def _parse_term(self, parse_mod: bool = True) -> exp.Expr:
         return self.value(Binding.RANGE)
 
+    def _parse_field(self, *_: object, **__: object) -> exp.Expr:
+        return self._primary()
+
     def _at_query(self, ahead: int = 0) -> bool:
         return self._word(ahead) in ("SELECT", "WITH", "VALUES")
 
@@ -108,7 +111,9 @@ class ExpressionParser(TypeParser):
         elif (self._word(1) if word == "NOT" else word) in _RANGE_WORDS and above < Binding.RANGE:
             negated = self._accept("NOT")
             test = self._placed(self._range(left), first)
-        elif word in ("OVERLAPS", "COLLATE"):
+        elif word == "OVERLAPS" and isinstance(left, exp.Tuple) and self._accept(word):
+            return _call(word, *left.expressions, *self._bracketed(self.value))
+        elif word == "COLLATE":
             self.unsupported(word)
         else:
             return None

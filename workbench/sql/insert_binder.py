@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 
-from sqlglot import exp
-
 from workbench.catalog import Table
 from workbench.errors import WorkbenchError, did_you_mean, located
 from workbench.plan.build import UNTYPED_NULL, Builder, all_of
 from workbench.plan.expressions import ColumnRef, Expression
-from workbench.plan.nodes import Filter, Node, Project, RequireValues, Target, Values
+from workbench.plan.nodes import Filter, Node, Project, RequireValues, Target
 from workbench.sql.query_binder import QueryBinder
 from workbench.sql.syntax import Insert, span_of
 from workbench.types.coercion import can_assign
-from workbench.types.datatype import Field, Kind
+from workbench.types.datatype import Field
 from workbench.types.names import backticked
 
 
@@ -24,14 +22,9 @@ def bind_insert(insert: Insert, binder: QueryBinder) -> tuple[Node, Target]:
         binder.table(insert.table)  # refuses a table with parts that we cannot handle
     fields = table.spec.physical_fields
     with located(span_of(insert.query)):
-        filled = _filled_fields(insert, fields)
-        plan: Node
-        if isinstance(insert.query, exp.Values):
-            rows = tuple(_fitted(row, filled, fields, binder.build) for row in binder.rows(insert.query))
-            plan = Values(tuple(Field(each.name, each.type.with_nullable(True)) for each in fields), rows)
-        else:
-            source = binder.query(insert.query, inserted=True)
-            plan = Project(source, _fitted(source.refs(), filled, fields, binder.build), tuple(f.name for f in fields))
+        source = binder.query(insert.query)
+        values = _fitted(source.refs(), _filled_fields(insert, fields), fields, binder.build)
+    plan = Project(source, values, tuple(each.name for each in fields))
     required = [ref for ref, each in zip(plan.refs(), fields, strict=True) if ref.type.nullable > each.type.nullable]
     return _without_nulls(plan, required, binder), Target(table.spec, table.folder, insert.table.span)
 
@@ -61,7 +54,7 @@ def _fitted(
             fix=f"Give, in this order: {', '.join(backticked(each.name) for each in filled)}.",
         )
     for value, each in zip(values, filled, strict=True):
-        if value.type.kind is not Kind.NULL and not can_assign(value.type, each.type):
+        if not can_assign(value.type, each.type):
             wanted = each.type.with_nullable(True)
             raise WorkbenchError(
                 f"Column {backticked(each.name)} is {wanted}, but gets {value.type.with_nullable(True)}.",

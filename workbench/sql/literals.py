@@ -30,7 +30,7 @@ def number(text: str) -> Literal:
         return literal(float(text), datatype.DOUBLE)
     value = Decimal(text)
     scale = len(text.partition(".")[2])
-    precision = max(len(value.as_tuple().digits), scale + 1)
+    precision = sum(map(str.isdigit, text))
     if scale == 0 and -(2**63) <= value < 2**63:
         return literal(int(value), datatype.INT if -(2**31) <= value < 2**31 else datatype.BIGINT)
     if scale == 0 or precision > MAX_DECIMAL_PRECISION:

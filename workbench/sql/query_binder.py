@@ -57,18 +57,17 @@ class QueryBinder:
             names.append(_unused(column.name, names))
         return renamed(plan, names)
 
-    def query(self, query: exp.Expr, *, inserted: bool = False) -> Node:
-        """The columns of a query that is `inserted` may be bare NULLs, since the table gives them a type."""
+    def query(self, query: exp.Expr) -> Node:
         with located(span_of(query)):
             binder = self._with(query.args.get("with_"))
             match query:
                 case exp.Select():
-                    return binder._select(query, inserted=inserted)
+                    return binder._select(query)
                 case exp.Values():
                     return binder._values(query)
                 case exp.Subquery():
                     _consumed(query, ("this", "alias", "with_", *_SORTING))
-                    inner = binder.query(query.this, inserted=inserted)
+                    inner = binder.query(query.this)
                     items: list[Item] = [(ref, inner.columns[ref.index].name) for ref in inner.refs()]
                     keys = binder._sort_keys(query, items, ExpressionBinder(Scope(inner.columns), self.build))
                     return binder._sorted(_project(inner, items), keys, len(inner.columns), query)
@@ -115,14 +114,14 @@ class QueryBinder:
             )
 
     def _values(self, values: exp.Values) -> Node:
-        columns = list(zip(*self.rows(values), strict=True))
+        columns = list(zip(*self._rows(values), strict=True))
         unified = [self.build.unify([require_type(value) for value in column], "VALUES") for column in columns]
         types = [column[0].type.with_nullable(any(value.type.nullable for value in column)) for column in unified]
         return Values(
             tuple(Field(f"EXPR${i}", each) for i, each in enumerate(types)), tuple(zip(*unified, strict=True))
         )
 
-    def rows(self, values: exp.Values) -> list[list[Expression]]:
+    def _rows(self, values: exp.Values) -> list[list[Expression]]:
         _consumed(values, ("expressions",))
         binder = ExpressionBinder(Scope(()), self.build)
         rows: list[list[Expression]] = []
@@ -135,7 +134,7 @@ class QueryBinder:
                 )
         return rows
 
-    def _select(self, select: exp.Select, *, inserted: bool) -> Node:
+    def _select(self, select: exp.Select) -> Node:
         _consumed(select, _SELECT_CLAUSES)
         source = select.args["from_"].this if select.args.get("from_") else None
         plan = self._relation(source) if source else _NO_TABLE
@@ -147,7 +146,7 @@ class QueryBinder:
 
         items = _items(select.expressions, binder)
         shown = len(items)
-        for expression, _ in items if not inserted else ():
+        for expression, _ in items:
             require_type(expression)
         keys = self._sort_keys(select, items, binder)
         plan = self._projected(plan, items, select, binder)
@@ -200,7 +199,7 @@ class QueryBinder:
 
     def _sorted(self, plan: Node, keys: list[tuple[int, exp.Expr]], shown: int, query: exp.Expr) -> Node:
         limit, offset = query.args.get("limit"), query.args.get("offset")
-        if keys:
+        if keys and (limit or offset or _is_outermost(query)):  # as in Flink, a subquery's order alone means nothing
             with located(span_of(query.args["order"])):
                 refs = plan.refs()
                 self._check_sort([refs[index] for index, _ in keys], plan, limited=bool(limit))
@@ -208,7 +207,7 @@ class QueryBinder:
             plan = Sort(plan, tuple(SortKey(*direction) for direction in directions))
         if clause := limit or offset:
             with located(span_of(clause)):
-                if plan.updated_by:
+                if plan.retracts:
                     raise UnsupportedError(f"LIMIT on rows that {plan.updated_by} updates is not supported yet.")
                 if self._streaming and not limit:
                     raise WorkbenchError("In streaming mode, OFFSET needs a LIMIT.")
@@ -229,6 +228,10 @@ def renamed(plan: Node, names: Sequence[str]) -> Node:
     if len(names) != len(plan.columns):
         raise WorkbenchError(f"There are {len(names)} names for {len(plan.columns)} columns.")
     return Project(plan, tuple(plan.refs()), tuple(names))
+
+
+def _is_outermost(query: exp.Expr) -> bool:
+    return query.find_ancestor(exp.Select) is None
 
 
 def _aliased(plan: Node, node: exp.Expr) -> Node:

@@ -28,16 +28,16 @@ def _window_example(kind: WindowKind) -> str:
 
 SPECIAL_FORMS = (
     *(
-        FunctionDoc(form.partition("(")[0], (form,), doc, example, result, "Conditionals and casts")
+        FunctionDoc(form.partition("(")[0], (form,), doc, example, result, "conditional")
         for form, doc, example, result in _CONDITIONALS
     ),
-    *(FunctionDoc(f.name, (f.signature,), f.doc, f"{f.name}(x)", topic="Aggregates") for f in AGGREGATES.values()),
-    *(FunctionDoc(k.value, (signature(k),), doc, _window_example(k), topic="Windows") for k, doc in _WINDOWS.items()),
+    *(FunctionDoc(f.name, (f.signature,), f.doc, f"{f.name}(x)", topic="aggregates") for f in AGGREGATES.values()),
+    *(FunctionDoc(k.value, (signature(k),), doc, _window_example(k), topic="windows") for k, doc in _WINDOWS.items()),
     FunctionDoc(
         "CURRENT_WATERMARK",
         ("CURRENT_WATERMARK(event time)",),
         "The watermark just before the row, or NULL if there is none yet.",
         "CURRENT_WATERMARK(ts)",
-        topic="Windows",
+        topic="windows",
     ),
 )

@@ -204,13 +204,13 @@ class StatementParser(QueryParser):
         elements.columns[name.text] = column
 
     def _at_key(self) -> bool:
-        return self._word() in ("CONSTRAINT", "PRIMARY KEY")
+        return self._word() in ("CONSTRAINT", "PRIMARY")
 
     def _key(self, elements: _TableElements, column: Name | None) -> None:
         first = self._curr
         if self._accept("CONSTRAINT"):
             self._name()
-        self._expect("PRIMARY KEY")
+        self._expect("PRIMARY", "KEY")
         if elements.key:
             raise WorkbenchError("A table has only one PRIMARY KEY.", span=self._since(first))
         elements.key += [column] if column else self._names()

@@ -87,7 +87,10 @@ def _rows(job: Job) -> Generator[Row]:
     names = [field.name for field in job.columns]
     with closing(job.batches()) as batches:
         for batch in batches:
-            columns = [array.to_pylist() for array in batch.columns]
+            try:
+                columns = [array.to_pylist() for array in batch.columns]
+            except (OverflowError, ValueError):
+                raise WorkbenchError("Python holds only the years 1 to 9999.", fix="CAST the time to STRING.") from None
             for index, field in enumerate(job.columns):
                 if field.type.kind in NESTED:
                     columns[index] = [_python_value(value, field.type) for value in columns[index]]

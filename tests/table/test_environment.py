@@ -1,0 +1,48 @@
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from workbench.errors import UnsupportedError, WorkbenchError
+from workbench.table import EnvironmentSettings, Row, TableEnvironment
+
+
+@pytest.fixture
+def env():
+    return TableEnvironment.create(EnvironmentSettings.in_streaming_mode())
+
+
+def test_rows_hold_python_values_by_name_and_position(env):
+    (row,) = env.execute_sql("SELECT TO_TIMESTAMP_LTZ(0, 3) AS t, MAP['k', ROW(1, 'a')] AS m").collect()
+
+    assert row.t == row[0] == datetime(1970, 1, 1, tzinfo=UTC)
+    assert row["m"] == {"k": Row(1, "a")}
+
+
+def test_endless_query_runs_as_far_as_it_is_read(env):
+    env.execute_sql("CREATE TABLE t (n INT) WITH ('connector' = 'datagen', 'fields.n.min' = '7', 'fields.n.max' = '7')")
+
+    with env.execute_sql("SELECT n FROM t").collect() as rows:
+        assert next(rows) == Row(7)
+
+    assert list(rows) == []
+
+
+def test_time_that_python_cannot_hold_is_refused_in_words(env):
+    with pytest.raises(WorkbenchError, match="year"):
+        list(env.execute_sql("SELECT TIMESTAMPADD(YEAR, 9000, TIMESTAMP '2000-01-01 00:00:00')").collect())
+
+
+def test_rest_of_pyflink_is_refused_by_name(env):
+    with pytest.raises(UnsupportedError, match="from_elements"):
+        env.from_elements([(1,)])
+
+
+def test_documented_example_prints_what_the_page_says(capsys):
+    page = (Path(__file__).parents[2] / "docs/command-line.md").read_text("utf-8")
+    code, printed = re.search(r"```python\n(.*?)```\s+It prints:\s+```\n(.*?)```", page, re.DOTALL).groups()
+
+    exec(code, {})
+
+    assert capsys.readouterr().out == printed
