@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -67,7 +68,7 @@ class Run:
         """All output, for rows sent in batches that end at `cuts`."""
         edges = [0, *sorted(cut for cut in cuts if cut < len(rows)), len(rows)]
         output = []
-        for number, (start, stop) in enumerate(zip(edges, edges[1:], strict=False)):
+        for number, (start, stop) in enumerate(pairwise(edges)):
             output += self.send(rows[start:stop])
             if number in restarts:
                 self.restart()
@@ -107,7 +108,7 @@ def folded(output):
 
 
 def play(query, story, *, delay=0, zone="UTC", time_type="TIMESTAMP(3)"):
-    """Act out lines of `in KEY SECONDS [VALUE]`, `restart` and `end`; `out` and `wm` lines say what each brings about."""
+    """Act out `in KEY SECONDS [VALUE]`, `restart` and `end`. The `out` and `wm` lines say what each brings about."""
     columns = f"k STRING, ts {time_type}, v INT, WATERMARK FOR ts AS ts - INTERVAL '{delay}' SECOND"
     run, due = Run(columns, query, zone=zone), []
     for line in story.strip().splitlines():

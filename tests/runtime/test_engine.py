@@ -80,7 +80,7 @@ def test_timeline_says_what_met_each_row_and_window(session, batch_size):
         "row": [1, 2, 3, 4, 5, 6, 8],
         "time": [1000, 8000, 6000, 12_000, 3000, 11_000, 25_000],
         "watermark": [None, None, 6000, 6000, 10_000, 10_000, 11_000],
-        "fate": [Fate[name] for name in ["ON_TIME", "ON_TIME", "OUT_OF_ORDER", "ON_TIME", "LATE", "OUT_OF_ORDER", "ON_TIME"]],
+        "fate": [Fate.ON_TIME] * 2 + [Fate.OUT_OF_ORDER, Fate.ON_TIME, Fate.LATE, Fate.OUT_OF_ORDER, Fate.ON_TIME],
     }
     assert timeline.late["row"].to_pylist() == [5]
     assert timeline.steps.to_pydict() == {"row": [2, 4, 7, 8], "watermark": [6000, 10_000, 11_000, 23_000]}
@@ -181,3 +181,12 @@ def test_stopped_insert_of_an_endless_source_keeps_its_rows(session):
     batches.close()
 
     assert len(session.query("SELECT * FROM kept").to_arrow()) == written
+
+
+def test_small_file_is_paced_and_constant_rows_are_not(session, engine):
+    replay, constant = engine.submit(session.query(TUMBLE)), engine.submit(session.query("SELECT 'a' AS b"))
+
+    until(lambda: replay.view.replayable and constant.view.state is JobState.FINISHED)
+
+    assert not constant.view.replayable
+    assert constant.view.table.page(0, 5).to_pydict() == {"b": ["a"]}

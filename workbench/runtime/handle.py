@@ -128,12 +128,12 @@ class JobHandle:
         return self._after is None
 
     def _rows_due(self, run: _Run) -> int | None:
-        if self._speed is None or (run.job.rows_to_replay is not None and run.rows_per_second is None):
-            return None
         now = time.monotonic()
-        if run.rows_per_second is None:  # nothing is read yet, or the source sets the pace
+        if not run.job.has_found_rows:  # until then, there is no telling whether it is small
             self._paced_at = now
-            return 0 if run.job.progress == 0 else None
+            return 0
+        if self._speed is None or run.rows_per_second is None:
+            return None
         if now - self._paced_at < _PACED_STEP_SECONDS:
             return 0
         self._rows_owed += (now - self._paced_at) * run.rows_per_second * self._speed

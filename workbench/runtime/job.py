@@ -84,6 +84,10 @@ class Job:
         return self._progress_before_chunk + share * (self._chunk.progress - self._progress_before_chunk)
 
     @property
+    def has_found_rows(self) -> bool:
+        return self._chunk.length > 0
+
+    @property
     def rows_to_replay(self) -> int | None:
         """About how many rows there are in all, once some are read. None if the source sets its own pace."""
         if self._source.paces_itself or not (self.bounded and self._chunk.progress):

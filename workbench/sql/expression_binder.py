@@ -177,12 +177,16 @@ class ExpressionBinder:
         raise AssertionError
 
     def _is_in(self, value: Expression, candidates: Sequence[Expression]) -> Expression:
-        """Unlike `=`, IN takes text for a number and numbers for text. The list must be all of one sort."""
+        """Unlike `=`, IN converts listed text and numbers to the value's type. The list must be all of one sort."""
         listed = self.build.unify([each for each in candidates if each.type.kind is not Kind.NULL] or [value], "IN")
-        kinds = {value.type.kind, listed[0].type.kind}
-        if kinds & STRINGS and kinds & NUMBERS:
+        if {value.type.kind, listed[0].type.kind} <= STRINGS | NUMBERS:
             wanted = STRING if value.type.kind in STRINGS else value.type
-            candidates = [self.build.coerce(each, wanted) for each in candidates]
+            candidates = [
+                self.build.coerce(each, wanted)
+                if isinstance(each, Literal) and each.type.kind is not wanted.kind
+                else each
+                for each in candidates
+            ]
         return self.build.is_in(value, candidates)
 
     def _current_watermark(self, time: Expression) -> Expression:
