@@ -9,7 +9,7 @@ CREATE TABLE clicks (
 ) WITH ('connector' = 'filesystem', 'path' = 'shop_clicks.csv', 'format' = 'csv');
 
 -- %%
-SELECT window_start, window_end, action, COUNT(*) AS clicks, SUM(price) AS basket_value
+SELECT window_start, window_end, action, COUNT(*) AS clicks, COUNT(DISTINCT user_id) AS shoppers
 FROM TABLE(TUMBLE(TABLE clicks, DESCRIPTOR(click_time), INTERVAL '20' SECOND))
 GROUP BY window_start, window_end, action;
 
@@ -21,7 +21,7 @@ GROUP BY window_start, window_end, action;
 -- A late click may miss one of its two windows and still count in the other.
 
 -- %%
-SELECT window_start, window_end, category, COUNT(*) AS clicks, COUNT(DISTINCT user_id) AS shoppers
+SELECT window_start, window_end, category, COUNT(*) AS clicks, MAX(price) AS dearest
 FROM TABLE(HOP(TABLE clicks, DESCRIPTOR(click_time), INTERVAL '10' SECOND, INTERVAL '20' SECOND))
 GROUP BY window_start, window_end, category;
 

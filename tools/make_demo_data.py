@@ -18,7 +18,7 @@ NOON = int(datetime(2025, 6, 2, 12, tzinfo=UTC).timestamp())
 
 def shop_clicks() -> list[Event]:
     """Three minutes in a small shop. Now and then a phone loses its signal and reports a click much later."""
-    random = Random(11)
+    random = Random(38)
     shelves = {"books": 12.5, "garden": 24.0, "kitchen": 39.9, "toys": 17.25}
     arrivals: list[tuple[float, Event]] = []
     second = 0.5
@@ -33,8 +33,8 @@ def shop_clicks() -> list[Event]:
             "price": f"{shelves[category] + 2 * item:.2f}",
             "ts": NOON + int(second),
         }
-        if len(arrivals) % 17 == 9:
-            lag = random.uniform(22, 40)
+        if len(arrivals) % 20 == 9:
+            lag = random.uniform(22, 36)
         elif len(arrivals) % 6 == 2:
             lag = random.uniform(4, 16)
         else:

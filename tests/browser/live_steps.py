@@ -12,9 +12,13 @@ def live_view(scope, index=-1):
     return scope.locator('[class*="st-key-live-view-"]').nth(index)
 
 
+def control(view, name):
+    return view.locator("button").filter(has=view.page.get_by_text(name, exact=True))
+
+
 def press(view, name):
     """Click a control, such as `Pause`, `4×` or `Table`, as slowly as a person does."""
-    view.locator("button").filter(has=view.page.get_by_text(name, exact=True)).click(delay=HELD_MS)
+    control(view, name).click(delay=HELD_MS)
 
 
 def counter(view, name):
@@ -44,7 +48,8 @@ def expect_window_to_fire(view):
 
 
 def run_to_end(view):
-    press(view, "Run to end")
+    """On a slow machine the replay may get there first."""
+    control(view, "Run to end").or_(view.locator(".live-finished")).first.click(delay=HELD_MS)
     expect_state(view, "Finished")
 
 

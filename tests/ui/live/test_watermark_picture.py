@@ -98,8 +98,8 @@ def test_dense_rows_are_thinned_but_dropped_ones_are_not(run_windows):
     dots = row_dots(draw(view)[0])
 
     assert len(dots) < 300
-    assert [dot.x for dot in dots if dot.fill == palette.LATE] == list(range(11_000, 30_001, 1000))
-    assert "20 dropped here, 30 in all" in describe_stretch(history, stretch, view.accounting.late)
+    assert [dot.x for dot in dots if dot.fill == palette.LATE] == list(range(1000, 30_001, 1000))
+    assert "30 dropped here, 30 in all · before row 10,001" in describe_stretch(history, stretch, view.accounting.late)
 
 
 def test_a_dropped_row_can_be_seen_after_its_neighbours_are_forgotten(run_windows):
@@ -108,6 +108,7 @@ def test_a_dropped_row_can_be_seen_after_its_neighbours_are_forgotten(run_window
 
     assert [(dot.x, dot.y, dot.fill) for dot in row_dots(rows)] == [(3, 7000, palette.LATE)]
     assert "18 s behind" in texts(rows)
+    assert {vertex.dashed for vertex in rows.vertices} == {True}
 
 
 def test_times_are_on_the_wall_clock_of_the_session(run_windows):

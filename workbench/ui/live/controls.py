@@ -20,7 +20,8 @@ def show_controls(handle: JobHandle, view: JobView, key: str) -> None:
 
 
 def show_downloads(handle: JobHandle, view: JobView, key: str) -> None:
-    with st.popover("Download", icon=":material/download:", size="small", key=f"{key}-download"):
+    menu = st.popover("Download", icon=":material/download:", size="small", key=f"{key}-download")
+    with menu.container(gap=None):
         if not view.state.is_over:
             st.caption("Every row emitted up to the moment you click.")
         for part, name in (("table", "Result"), ("changelog", "Changelog"))[: 1 + view.updating]:

@@ -158,8 +158,11 @@ def _spec(layout: Layout) -> dict[str, Any]:
         **{"titleColor": palette.MUTED, "titleFontSize": FONT_SIZE, "titleFontWeight": "normal", "titlePadding": 6},
         **{"gridColor": palette.GRID, "tickColor": palette.GRID, "labelOverlap": True, "labelPadding": 4},
     }
-    x_axis = alt.Axis(title=layout.x_title, grid=False, ticks=True, tickMinStep=1, format=",d", **axis)
-    y_axis = alt.Axis(title=None, grid=True, format=",~r", **axis)
+    x_axis = alt.Axis(
+        title=layout.x_title, grid=False, ticks=True, tickMinStep=1, format=",d", labelSeparation=12, **axis
+    )
+    short = "format(datum.value, abs(datum.value) < 1e7 ? ',~r' : '~s')"
+    y_axis = alt.Axis(title=None, grid=True, labelExpr=short, **axis)
     x = alt.X("x:Q", scale=scale("x"), axis=x_axis if layout.x_title else None)
     y = alt.Y("y:Q", scale=scale("y"), axis=y_axis if layout.y_axis else None)
     far_corner = {"x2": "x2:Q", "y2": "y2:Q"}

@@ -16,40 +16,54 @@ _ROWS_WITHOUT_WINDOWS = 100
 
 
 class History:
-    """A timeline as NumPy columns. Before row `complete_from`, only the dropped rows are still known."""
+    """A timeline as NumPy columns.
+
+    Before row `complete_from` only the dropped rows and the windows are still known. Before row `steps_from` the
+    watermark is known only where it met a kept row or fired a window.
+    """
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
         self.assigner = timeline.assigner
-        kept = _column(timeline.arrivals, "row")
         self.dropped_rows = _column(timeline.late, "row")
-        older = int(np.searchsorted(self.dropped_rows, kept[0])) if len(kept) else 0
-        arrivals = pa.concat_tables([timeline.late.slice(0, older), timeline.arrivals])
+        first_kept = int(_column(timeline.arrivals, "row").min(initial=NEVER))
+        older_drops = timeline.late.slice(0, np.searchsorted(self.dropped_rows, first_kept))
+        arrivals = pa.concat_tables([older_drops, timeline.arrivals])
         self.rows, self.times, self.watermarks, self.fates = (
             _column(arrivals, name) for name in ("row", "time", "watermark", "fate")
         )
+        starts, ends, first_rows, fired_rows = (
+            _column(timeline.windows, name) for name in ("start", "end", "first_row", "fired_row")
+        )
 
-        # Where the steps have been forgotten, each kept row still knows the watermark that it met.
-        step_rows, step_times = _column(timeline.steps, "row"), _column(timeline.steps, "watermark")
-        before = (self.rows <= step_rows[0] if len(step_rows) else self.rows > 0) & (self.watermarks != NO_TIME)
-        self.step_rows = np.concatenate([self.rows[before] - 1, step_rows])
-        self.step_times = np.maximum.accumulate(np.concatenate([self.watermarks[before], step_times]))
-        self._newest_times = np.maximum.accumulate(self.times)
+        step_rows = _column(timeline.steps, "row")
+        first_step = int(step_rows.min(initial=NEVER))
+        met = (self.rows <= first_step) & (self.watermarks != NO_TIME)
+        fired = (fired_rows > 0) & (fired_rows < first_step)
+        self.step_rows, self.step_times = _rising(
+            (self.rows[met] - 1, self.watermarks[met]),
+            (fired_rows[fired], ends[fired] - 1),
+            (step_rows, _column(timeline.steps, "watermark")),
+        )
+        self.steps_from = first_step if met.any() or fired.any() else 0
 
-        known = [int(row) for rows in (self.rows, step_rows) if len(rows) for row in (rows[0], rows[-1])]
-        self.oldest_row, self.newest_row = min(known, default=0), max(known, default=0)
-        self.complete_from = int(kept[0]) if older else self.oldest_row
+        opened = first_rows < first_kept
+        self._front_rows, self._front_times = _rising(
+            (first_rows[opened], starts[opened]), (self.rows, self.times), (self.step_rows, self.step_times)
+        )
+        self.oldest_row, self.newest_row = self._front_rows[[0, -1]].tolist() if len(self._front_rows) else (0, 0)
+        self.complete_from = first_kept if len(older_drops) or opened.any() else self.oldest_row
 
     def watermark_after(self, row: int) -> int:
         return _latest(self.step_rows, self.step_times, row)
 
     def newest_time(self, row: int) -> int:
         """How far event time had come by `row`."""
-        return max(_latest(self.rows, self._newest_times, row), self.watermark_after(row))
+        return _latest(self._front_rows, self._front_times, row)
 
     def row_reaching(self, times: Ints) -> Ints:
-        """The first row at or after each time, or NEVER."""
-        return np.append(self.rows, NEVER)[np.searchsorted(self._newest_times, times)]
+        """The row by which event time had come to each time, or NEVER."""
+        return np.append(self._front_rows, NEVER)[np.searchsorted(self._front_times, times)]
 
     def row_closing(self, ends: Ints) -> Ints:
         """The row that took the watermark to the last millisecond before each end, or NEVER."""
@@ -75,12 +89,12 @@ class Stretch:
 def choose_stretch(history: History, last: int, row_count: int | None) -> Stretch:
     """The stretch that ends at row `last`: `row_count` rows or, without one, the last few windows."""
     assigner = history.assigner
-    oldest = history.complete_from if last >= history.complete_from else history.oldest_row
     if assigner is None or row_count is not None:
+        oldest = history.complete_from if last >= history.complete_from else history.oldest_row
         first = max(oldest, last + 1 - (row_count or _ROWS_WITHOUT_WINDOWS))
         low, high = _times_of_rows(history, first, last)
     else:
-        first, low, high = _last_windows(history, assigner, oldest, last)
+        first, low, high = _last_windows(history, assigner, last)
 
     at_end = last == history.newest_row
     if not at_end:  # the row that was looked back for belongs in the picture, unless it would flatten the rest
@@ -107,7 +121,9 @@ def thinned(ids: Ints, most: int) -> Mask:
     return chosen
 
 
-def _last_windows(history: History, assigner: Windows, oldest: int, last: int) -> tuple[int, int, int]:
+def _last_windows(history: History, assigner: Windows, last: int) -> tuple[int, int, int]:
+    """The first row, and the lowest and highest time, of the few windows before row `last`."""
+    oldest = history.oldest_row
     newest, watermark = history.newest_time(last), history.watermark_after(last)
     bottom = _slice_end(assigner, newest) - (_slices_shown(assigner) - (assigner.size > assigner.step)) * assigner.step
     if watermark != NO_TIME:
@@ -136,6 +152,13 @@ def _slices_shown(assigner: Windows) -> int:
 
 def _slice_end(assigner: Windows, time: int) -> int:
     return int(assigner.slice_end(np.array([time]))[0])
+
+
+def _rising(*sightings: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
+    """Pairs of (rows, times) merged in the order of the rows, with the newest time so far."""
+    rows, times = (np.concatenate(parts) for parts in zip(*sightings, strict=True))
+    order = np.argsort(rows, kind="stable")
+    return rows[order], np.maximum.accumulate(times[order])
 
 
 def _latest(rows: Ints, values: Ints, row: int) -> int:

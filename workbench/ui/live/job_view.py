@@ -5,7 +5,6 @@ runs, so a refresh neither rebuilds the controls nor costs more than the one pan
 """
 
 from collections.abc import Callable
-from itertools import chain
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -48,7 +47,7 @@ def show_job(handle: JobHandle, *, key: str) -> None:
             if not view.state.is_over:
                 show_controls(handle, view, key)
             show_downloads(handle, view, key)
-        _keep_fresh(handle, view, lambda fresh: _show_contents(handle, fresh, status, panel, key))
+        _keep_fresh(handle, view, key, lambda fresh: _show_contents(handle, fresh, status, panel, key))
 
 
 def _panels(view: JobView) -> list[str]:
@@ -64,20 +63,25 @@ def _panels(view: JobView) -> list[str]:
     return [name for name, holds in applies if holds]
 
 
-def _keep_fresh(handle: JobHandle, first: JobView, draw: Callable[[JobView], None]) -> None:
-    if first.state is not JobState.RUNNING:
-        with st.container():  # a fragment makes one too; without it the charts would move, and so be rebuilt
-            draw(first)
-        return
+def _keep_fresh(handle: JobHandle, first: JobView, key: str, draw: Callable[[JobView], None]) -> None:
+    """Draw `first`, for which the toolbar was drawn, and then newer views for as long as the job runs.
 
-    # Starting from `first` means that only a timed refresh, never the drawing of the page, can ask for a rerun.
-    views = chain([first], iter(lambda: handle.view, None))
+    It is the same fragment whether or not it has a timer, because a chart that changes fragments is rebuilt.
+    """
+    running, timer_key = first.state is JobState.RUNNING, f"{key}-timer"
+    if running:
+        st.session_state[timer_key] = True
+    unshown = [first]
 
-    @st.fragment(run_every=_FLAT_OUT_REFRESH if first.speed is None else _REPLAY_REFRESH)
+    @st.fragment(run_every=(_REPLAY_REFRESH if first.speed else _FLAT_OUT_REFRESH) if running else None)
     def refresh() -> None:
-        view = next(views)
-        if (view.state, view.replayable, view.speed) != (first.state, first.replayable, first.speed):
-            st.rerun()  # only a run from further out can redraw the toolbar and stop this timer
+        if unshown:  # the page is being drawn, and must not be cut short by a rerun
+            draw(unshown.pop())
+            return
+        view = handle.view
+        timer_is_idle = view.state is not JobState.RUNNING and st.session_state.pop(timer_key, False)
+        if timer_is_idle or (view.state, view.replayable, view.speed) != (first.state, first.replayable, first.speed):
+            st.rerun()  # nothing less stops a timer, or redraws the toolbar from in here
         draw(view)
 
     refresh()

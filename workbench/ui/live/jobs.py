@@ -26,11 +26,13 @@ def show_jobs() -> None:
         show_placeholder("No jobs yet. Run a query in a notebook, and it appears here.")
         return
 
+    going = [handle for handle in handles if not states[handle].is_over]
     over = [handle for handle in handles if states[handle].is_over]
     with st.container(horizontal=True, vertical_alignment="center"):
-        show_caption(f"{counted(len(handles), 'job')}, {len(handles) - len(over):,} still going")
+        show_caption(f"{counted(len(handles), 'job')}, {len(going):,} still going")
         pages = -(-len(handles) // _JOBS_ON_A_PAGE)
         page = st.pagination(pages, key="jobs-page") if pages > 1 else 1
+        st.button("Stop all", size="small", disabled=not going, on_click=_stop, args=going)
         st.button("Remove all that ended", size="small", disabled=not over, on_click=_remove, args=over)
     for handle in handles[(page - 1) * _JOBS_ON_A_PAGE : page * _JOBS_ON_A_PAGE]:
         with st.container(border=True, key=f"job-{handle.id}", gap="xsmall"):
@@ -86,6 +88,11 @@ def _show_summary(handle: JobHandle, view: JobView) -> None:
 
 def _open(job: str | None) -> None:
     st.query_params.from_dict({} if job is None else {_OPEN_JOB: job})
+
+
+def _stop(*handles: JobHandle) -> None:
+    for handle in handles:
+        handle.stop()
 
 
 def _remove(*handles: JobHandle) -> None:

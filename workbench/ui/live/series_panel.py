@@ -53,7 +53,9 @@ def describe_series(results: WindowResults, series: Series, emitted: int) -> str
     shown = len(np.unique(results.ends[series.places]))
     complete = shown == series.window_count and np.count_nonzero(results.final) >= emitted
     windows = (
-        counted(shown, "window") if complete else f"{counted(shown, 'window')} of more; the table has every final one"
+        counted(shown, "window")
+        if complete
+        else f"Only {counted(shown, 'window')} drawn; the table has every final one"
     )
     if len(series.names) == series.key_count:
         return windows

@@ -48,9 +48,11 @@ def describe_stretch(history: History, stretch: Stretch, late_in_all: int) -> st
     fates = history.fates[history.between(stretch.first, stretch.last)]
     parts = [f"Rows {stretch.first:,} to {stretch.last:,}"]
     if late_in_all:
-        parts.append(f"{np.count_nonzero(fates == Fate.LATE):,} dropped here, {late_in_all:,} in all")
-    if stretch.last < history.complete_from:
-        parts.append("only dropped rows are kept this far back")
+        some_forgotten = late_in_all > len(history.dropped_rows) > 0 and stretch.first < history.dropped_rows[0]
+        here = f"{'at least ' * bool(some_forgotten)}{np.count_nonzero(fates == Fate.LATE):,}"
+        parts.append(f"{here} dropped here, {late_in_all:,} in all")
+    if stretch.first < history.complete_from:
+        parts.append(f"before row {history.complete_from:,}, only dropped rows are kept")
     elif (drawn := len(rows_drawn(history, stretch))) < len(fates):
         parts.append(f"{drawn:,} of {len(fates):,} drawn")
     return " · ".join(parts)
@@ -99,16 +101,31 @@ def _look_back(history: History, key: str) -> int:
     oldest, newest, dropped = history.oldest_row, history.newest_row, history.dropped_rows
     if oldest == newest:
         return newest
-    row_key = f"{key}-row-{newest}"
-    row = st.session_state.setdefault(row_key, newest)
+    # A jump makes a new slider that starts there. Setting the old one's value is lost if two runs come close together.
+    jump_key = f"{key}-jump-{newest}"
+    jumps, start = st.session_state.get(jump_key, (0, newest))
+    slider_key = f"{key}-row-{newest}-{jumps}"
+    row = st.session_state.get(slider_key, start)
 
-    def jump(label: str, icon: str, rows: list[int]) -> None:
-        go = lambda: st.session_state.update({row_key: rows[0]})  # noqa: E731
-        st.button(label, key=f"{key}-{label}", icon=icon, size="small", disabled=not rows, on_click=go)
+    def jump(rows: list[int]) -> None:
+        st.session_state[jump_key] = jumps + 1, rows[0]
 
     if len(dropped):
-        jump("Previous drop", ":material/chevron_left:", dropped[dropped < row][-1:].tolist())
-        jump("Next drop", ":material/chevron_right:", dropped[dropped > row][:1].tolist())
-    return st.slider(
-        "Look back to row", oldest, newest, key=row_key, format="row %,d", label_visibility="collapsed", width=220
+        for label, icon, rows in (
+            ("Previous drop", ":material/chevron_left:", dropped[dropped < row][-1:].tolist()),
+            ("Next drop", ":material/chevron_right:", dropped[dropped > row][:1].tolist()),
+        ):
+            st.button(
+                label, key=f"{key}-{label}", icon=icon, size="small", disabled=not rows, on_click=jump, args=[rows]
+            )
+    chosen: int = st.slider(
+        "Look back to row",
+        oldest,
+        newest,
+        start,
+        key=slider_key,
+        format="row %,d",
+        label_visibility="collapsed",
+        width=200,
     )
+    return chosen

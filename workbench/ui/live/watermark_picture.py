@@ -40,10 +40,13 @@ def watermark_picture(history: History, stretch: Stretch, windows: list[Window])
 def rows_drawn(history: History, stretch: Stretch) -> Ints:
     """The places in the history of the rows that get a dot. Each fate is thinned alone, so rare ones all show."""
     part = history.between(stretch.first, stretch.last)
-    groups = ((part.start + np.flatnonzero(history.fates[part] == fate), most) for fate, most in _MOST_DOTS.items())
-    return np.concatenate(
-        [places[thinned(history.rows[places], most) | (places == part.stop - 1)] for places, most in groups]
-    )
+    kept_share = max(stretch.last + 1 - history.complete_from, 1) / (stretch.last + 1 - stretch.first)
+    drawn = []
+    for fate, most in _MOST_DOTS.items():
+        places = part.start + np.flatnonzero(history.fates[part] == fate)
+        room = most if fate is Fate.LATE else int(most * min(kept_share, 1))
+        drawn.append(places[thinned(history.rows[places], room) | (places == part.stop - 1)])
+    return np.concatenate(drawn)
 
 
 def _how_it_fired(window: Window) -> str:
@@ -105,6 +108,7 @@ class _Picture:
         return (self.stretch.last + self.now) / 2
 
     def _watermark(self) -> None:
+        """Steps, or a dashed line through the known points where the steps have been forgotten."""
         history, stretch = self.history, self.stretch
         watermark = history.watermark_after(stretch.last)
         if watermark == NO_TIME:
@@ -114,14 +118,19 @@ class _Picture:
         times = history.step_times[max(start - 1, 0) : stop]
         columns = rows // -((self.left - stretch.last) // _MOST_STEPS)
         kept = np.append(columns[1:] != columns[:-1], True) & (times >= stretch.low)
-        xs = np.append(np.repeat(rows[kept], 2)[1:], self.now)
-        if kept.any():
-            corners = zip(xs.tolist(), np.repeat(times[kept], 2).tolist(), strict=True)
-            self.drawing.vertices += (Vertex(x, y, 0, palette.INK) for x, y in corners)
+        rows, times = rows[kept], times[kept]
+        exact = int(np.searchsorted(rows, history.steps_from))
+        if exact:
+            corners = zip(rows[: exact + 1].tolist(), times[: exact + 1].tolist(), strict=True)
+            self.drawing.vertices += (Vertex(x, y, 0, palette.INK, dashed=True) for x, y in corners)
+        if exact < len(rows):
+            xs, ys = np.append(np.repeat(rows[exact:], 2)[1:], self.now), np.repeat(times[exact:], 2)
+            self.drawing.vertices += (Vertex(x, y, 1, palette.INK) for x, y in zip(xs, ys, strict=True))
         y = max(watermark, stretch.low)
         shape = "circle" if y == watermark else "triangle-down"
         self.drawing.dots.append(Dot(self.now, y, palette.INK, 45, shape, tip=f"Watermark {full_time(watermark)}"))
-        for text, dy in (("watermark", -7), (time_of_day(watermark), 7)):
+        name = "watermark" if stretch.last >= history.steps_from else "watermark ≥"
+        for text, dy in ((name, -7), (time_of_day(watermark), 7)):
             self.annotations.add(Label(self.now, y, text, palette.INK, dx=8, dy=dy, bold=True))
 
     def _rows(self, places: Ints) -> None:

@@ -14,7 +14,7 @@ from workbench.ui.live.history import NEVER, History, Stretch, thinned
 PICTURE_HEIGHT = 420
 _TUMBLING = Layout(PICTURE_HEIGHT, left=8, right=12, x_title="Rows in the window")
 _OVERLAPPING = Layout(PICTURE_HEIGHT, left=58, right=12, x_title="Rows in the window")
-_LANES = 6
+_MOST_LANES = 12
 _MOST_BARS = 150
 
 
@@ -37,7 +37,9 @@ def windows_in(history: History, stretch: Stretch) -> list[Window]:
     ends, first_rows, missed = (table[name].to_numpy() for name in ("end", "first_row", "missed"))
     shown = (ends > stretch.low) & (ends - history.assigner.step < stretch.high) & (first_rows <= stretch.last)
     places = np.flatnonzero(shown)
-    places = places[thinned(ends[places] // history.assigner.step, _MOST_BARS) | (missed[places] > 0)]
+    groups = places[missed[places] == 0], places[missed[places] > 0]
+    numbers = ends // history.assigner.step
+    places = np.sort(np.concatenate([group[thinned(numbers[group], _MOST_BARS)] for group in groups]))
     later = history.between(stretch.last + 1, NEVER)
     rows, times = history.rows[later], history.times[later]
 
@@ -64,6 +66,7 @@ def window_bars(history: History, stretch: Stretch, windows: list[Window]) -> Dr
     drawing = Drawing(layout, Extent(0, width, stretch.low, stretch.high))
     drawing.rules += (Rule(0, width, edge, edge, palette.GRID) for edge in window_edges(assigner, stretch))
     ends = Ticks.at([window.end for window in windows], stretch.low, stretch.high).labels
+    lanes = min(assigner.size, stretch.high - stretch.low + assigner.step) // assigner.step
     lost = "missed" if overlapping else "dropped"
     # So far back that rows are forgotten, what an open window held at the time is unknown.
     held = "so far" if stretch.last >= history.complete_from else "at most"
@@ -107,8 +110,8 @@ def window_bars(history: History, stretch: Stretch, windows: list[Window]) -> Dr
         if noted:
             note = f"fires at watermark {end}"
             drawing.labels.append(Label(0, middle - half, note, palette.OPEN, dy=10))
-        if overlapping and room >= 14:
-            drawing.rules += _span(window, assigner, stretch, middle, 2 / pixels_per_milli, tip)
+        if overlapping and room >= 14 and lanes <= _MOST_LANES:
+            drawing.rules += _span(window, assigner, lanes, drawing, bar)
     return drawing
 
 
@@ -119,13 +122,13 @@ def window_edges(assigner: Windows, stretch: Stretch) -> list[int]:
     return list(edges) if len(edges) <= 32 else []
 
 
-def _span(window: Window, assigner: Windows, stretch: Stretch, middle: float, gap: float, tip: str) -> Iterator[Rule]:
+def _span(window: Window, assigner: Windows, lanes: int, drawing: Drawing, bar: Box) -> Iterator[Rule]:
     """A strip from the window's start to its end, in a lane beside those that it overlaps, and tied to its bar."""
-    lanes = min(assigner.size // assigner.step, _LANES)
-    dx = -10 - (window.end - assigner.offset - 1) // assigner.step % lanes * min(48 / lanes, 13)
-    is_open = window.fired_row is None
-    color = palette.OUT_OF_ORDER if is_open else palette.FINAL_BAR
-    bottom, top = max(window.start + gap, stretch.low), min(window.end - gap, stretch.high)
-    lane_is_free_from = window.end - lanes * assigner.step + gap
-    yield Rule(0, 0, max(bottom, lane_is_free_from), top, color, width=4, dx=dx, dx2=dx, tip=tip)
+    _, _, low, high = drawing.extent
+    gap = 2 * (high - low) / drawing.layout.plot_height
+    pitch = min(48 / lanes, 13)
+    dx = -10 - (window.end - assigner.offset - 1) // assigner.step % lanes * pitch
+    color = palette.OUT_OF_ORDER if window.fired_row is None else palette.FINAL_BAR
+    bottom, top, middle = max(window.start + gap, low), min(window.end - gap, high), (bar.y + bar.y2) / 2
+    yield Rule(0, 0, bottom, top, color, width=min(pitch / 2, 4), dx=dx, dx2=dx, tip=bar.tip)
     yield Rule(0, 0, middle, middle, color, width=1.5, dx=dx)

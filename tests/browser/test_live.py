@@ -1,0 +1,147 @@
+"""The live view and the Jobs page, on the demo notebooks."""
+
+import csv
+import re
+
+import pyarrow.parquet
+from playwright.sync_api import expect
+
+from tests.browser import notebook_steps
+from tests.browser.live_steps import (
+    control,
+    counter,
+    download,
+    expect_state,
+    expect_watermark_to_advance,
+    live_view,
+    marks,
+    press,
+    run_to_end,
+    table_rows,
+    watch_replay,
+)
+
+CLICKS = 145
+
+
+def run_cell(page, server, notebook, containing):
+    page.goto(server.url(notebook=notebook))
+    cell = notebook_steps.cells(page).filter(has=page.locator(".cm-content", has_text=containing))
+    notebook_steps.press(cell, "Run")
+    return live_view(cell)
+
+
+def run_script(page, server, name, script):
+    (server.root / "notebooks" / f"{name}.sql").write_text(script, encoding="utf-8")
+    return run_cell(page, server, name, "SELECT")
+
+
+def test_tumbling_windows_fire_and_late_rows_are_dropped(page, server):
+    view = run_cell(page, server, "shop_clicks", "TUMBLE")
+    watch_replay(view, read=CLICKS, late=8)
+    expect(view.get_by_role("slider")).to_have_value("144")
+
+    press(view, "Chart")
+    expect(marks(view, "^Final window .* pv · clicks = ").first).to_be_attached()
+    notebook_steps.choose(view, "Measure", "shoppers")
+    expect(marks(view, "^Final window .* pv · shoppers = ").first).to_be_attached()
+
+    press(view, "Table")
+    assert sum(int(row[3]) for row in table_rows(view)) == CLICKS - 8
+
+
+def test_a_late_row_can_miss_some_hopping_windows(page, server):
+    view = run_cell(page, server, "shop_clicks", "HOP(")
+    expect(marks(view, "^Open window").nth(1)).to_be_attached()
+    watch_replay(view, read=CLICKS, late=6)
+
+    notebook_steps.choose(view, "Stretch to show", "200 rows")
+    expect(marks(view, "^Row .* late, dropped")).to_have_count(6)
+    expect(marks(view, "^Row .* missed some windows").first).to_be_attached()
+
+
+def test_controls_answer_slow_clicks_and_the_picture_is_never_rebuilt(page, server):
+    view = run_cell(page, server, "auction_bids", "HOP")
+    press(view, "¼×")
+    expect_watermark_to_advance(view)
+    picture = view.locator("svg.marks").first.element_handle()
+
+    for _ in range(2):
+        press(view, "Pause")
+        expect_state(view, "Paused")
+        press(view, "Resume")
+        expect_state(view, "Running")
+    press(view, "Pause")
+    expect_state(view, "Paused")
+    assert picture.evaluate("picture => picture.isConnected")
+    read = counter(view, "read").inner_text()
+
+    page.reload()
+    expect_state(view, "Paused")
+    expect(control(view, "¼×")).to_have_attribute("aria-checked", "true")
+    press(view, "Stop")
+    expect_state(view, "Stopped")
+    expect(counter(view, "read")).to_have_text(read)
+
+
+def test_an_updating_result_pages_and_downloads_whole(page, server):
+    view = run_script(
+        page,
+        server,
+        "paging",
+        """
+        CREATE TABLE bids (lot STRING, bidder_id INT)
+        WITH ('connector' = 'filesystem', 'path' = 'auction_bids.json', 'format' = 'json');
+        SELECT '![x](/x.png)' AS `*a.b*`, COUNT(*) AS bids FROM bids;
+        """,
+    )
+    run_to_end(view)
+    assert table_rows(view) == [["![x](/x.png)", "161"]]
+    expect(view.locator("th").nth(1)).to_contain_text("*a.b*")
+
+    press(view, "Changelog")
+    view.get_by_role("button", name=re.compile(r"\b7$")).click()
+    expect(view).to_contain_text("Rows 301 to 321 of 321")
+    assert table_rows(view)[-2:] == [["-U", "![x](/x.png)", "160"], ["+U", "![x](/x.png)", "161"]]
+
+    with download(view, "Changelog as CSV").open(encoding="utf-8-sig", newline="") as file:
+        assert len(list(csv.DictReader(file))) == 321
+    result = pyarrow.parquet.read_table(download(view, "Result as Parquet"))
+    assert result.to_pylist() == [{"*a.b*": "![x](/x.png)", "bids": 161}]
+
+
+def test_batch_mode_opens_on_the_chart(page, server):
+    script = (server.root / "notebooks" / "sensors.sql").read_text("utf-8")
+    (server.root / "notebooks" / "batch.sql").write_text(f"SET 'execution.runtime-mode' = 'batch';\n{script}", "utf-8")
+    view = run_cell(page, server, "batch", "TUMBLE")
+
+    expect_state(view, "Finished")
+    expect(marks(view, "^Final window .* cold-store · mean_celsius")).to_have_count(24)
+
+
+def test_the_jobs_page_shows_stops_and_removes_jobs(page, server):
+    script = """
+        CREATE TABLE lost (n INT) WITH ('connector' = 'filesystem', 'path' = 'no_such_file.csv', 'format' = 'csv');
+        SELECT n FROM lost;
+    """
+    expect_state(run_script(page, server, "failing", script), "Failed")
+    expect_state(run_cell(page, server, "endless_orders", "TUMBLE"), "Running")
+
+    page.goto(server.url("jobs"))
+    cards = page.locator('[class*="st-key-job-"]')
+    failed, endless = cards.filter(has_text="failing"), cards.filter(has_text="endless_orders")
+    expect(failed.get_by_role("alert")).to_contain_text("no_such_file.csv")
+    expect(endless).to_contain_text("TUMBLE(TABLE orders")
+
+    press(endless, "Show results")
+    expect(live_view(endless)).to_be_visible()
+    page.reload()
+    expect_watermark_to_advance(live_view(endless))
+    press(endless, "Hide results")
+    expect(live_view(endless)).to_have_count(0)
+    press(endless, "Stop")
+    expect_state(endless, "Stopped")
+
+    press(failed, "Remove")
+    expect(failed).to_have_count(0)
+    expect(endless).to_have_count(1)
