@@ -21,7 +21,9 @@ _KEPT_SCALE = 6  # the fraction digits that a result keeps even when it needs mo
 def _operands(types: list[DataType]) -> list[DataType] | None:
     """Both in their common type, unless that is a decimal: decimal kernels take any exact operands."""
     common = common_type(types)
-    return common and (types if common.kind is Kind.DECIMAL else [common, common])
+    if common is None:
+        return None
+    return types if common.kind is Kind.DECIMAL else [common, common]
 
 
 def _result(digits: Callable[[DataType, DataType], tuple[int, int]]) -> Derive:
@@ -89,7 +91,8 @@ def divide(left: pa.Array, right: pa.Array, *, call: Call) -> pa.Array:
         return from_stored((a - np.fmod(a, b)) // b, call.type.arrow, valid)
 
 
-@scalar("%(EXACT, EXACT) -> EXACT", "MOD(EXACT, EXACT) -> EXACT", returns=_remainder_type, example=("MOD(-7, 2)", "-1"))
+@scalar("%(EXACT, EXACT) -> EXACT", returns=_remainder_type, example=("7 % 2", "1"))
+@scalar("MOD(EXACT, EXACT) -> EXACT", returns=_remainder_type, example=("MOD(-7, 2)", "-1"))
 def remainder(left: pa.Array, right: pa.Array, *, call: Call) -> pa.Array:
     """The remainder of a division, with the sign of the dividend."""
     if call.type.kind is Kind.DECIMAL:

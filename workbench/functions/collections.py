@@ -24,7 +24,7 @@ def _alike(types: Sequence[DataType]) -> DataType | None:
 
 def _elements(types: list[DataType]) -> list[DataType] | None:
     common = _alike(types)
-    return common and [common] * len(types)
+    return [common] * len(types) if common else None
 
 
 def _pairs(types: list[DataType]) -> list[DataType] | None:
@@ -155,9 +155,3 @@ def field(rows: pa.Array, name: str) -> pa.Array:
 def cardinality(collections: pa.Array) -> pa.Array:
     """The number of elements or entries."""
     return pa.array(np.diff(offsets(collections)), pa.int32(), mask=~valid_mask(collections))
-
-
-@scalar("TYPEOF(ANY) -> STRING NULL", example=("TYPEOF(1.50)", "DECIMAL(3, 2) NOT NULL"))
-def typeof(value: pa.Array, *, call: Call) -> pa.Array:
-    """The name of the value's type."""
-    return pa.repeat(str(call.argument_types[0]), len(value))

@@ -9,10 +9,13 @@ import pyarrow.compute as pc
 from workbench.errors import UnsupportedError, WorkbenchError
 from workbench.functions.declaration import scalar
 from workbench.types import decimals
-from workbench.types.coercion import common_type, merged_type
+from workbench.types.coercion import common_type, merged_type, same_family
 from workbench.types.datatype import (
     BINARIES,
     BOOLEAN,
+    DOUBLE,
+    FLOATS,
+    MAX_DECIMAL_PRECISION,
     NESTED,
     NUMBERS,
     STRINGS,
@@ -26,7 +29,7 @@ _READ_FROM_TEXT = NUMBERS | TIMESTAMPS | {Kind.BOOLEAN, Kind.DATE, Kind.TIME}
 
 
 def _comparable(types: list[DataType]) -> list[DataType] | None:
-    """Text is read as the other side's type. Exact numbers keep their types, so that no digit is lost."""
+    """Text is read as the other side's type. Types that can be compared as they are need no cast."""
     left, right = types
     for text, other in ((left, right), (right, left)):
         if text.kind in STRINGS and other.kind in _READ_FROM_TEXT:
@@ -36,13 +39,14 @@ def _comparable(types: list[DataType]) -> list[DataType] | None:
         return None
     if common.kind is Kind.NULL:
         return [BOOLEAN, BOOLEAN]
-    if common.kind in STRINGS | BINARIES | {Kind.DECIMAL} or left.kind is right.kind not in NESTED:
+    if common.kind in STRINGS | BINARIES | {Kind.DECIMAL} or (left.kind is right.kind and common.kind not in NESTED):
         return [common if each.kind is Kind.NULL else each for each in types]
     return [common, common]
 
 
 def _orderable(types: list[DataType]) -> list[DataType] | None:
-    return None if any(each.kind in NESTED for each in types) else _comparable(types)
+    kinds = {each.kind for each in types}
+    return None if kinds & NESTED else [DOUBLE, DOUBLE] if kinds == FLOATS else _comparable(types)
 
 
 def _equatable(types: list[DataType]) -> list[DataType] | None:
@@ -56,7 +60,14 @@ def _equatable(types: list[DataType]) -> list[DataType] | None:
         raise UnsupportedError(
             "In Flink a BOOLEAN never equals a string, not even 'true'.", fix="Write TRUE or FALSE without quotes."
         )
+    common = common_type(types)
+    if common and common.kind is Kind.DECIMAL and common.precision == MAX_DECIMAL_PRECISION:
+        return [common, common]  # unlike `<`, Flink's `=` loses the fraction digits that this type lacks
     return _comparable(types)
+
+
+def _distinguishable(types: list[DataType]) -> list[DataType] | None:
+    return [DOUBLE, DOUBLE] if {each.kind for each in types} == FLOATS else _equatable(types)
 
 
 def _compare(name: str, left: pa.Array, right: pa.Array) -> pa.Array:
@@ -73,7 +84,7 @@ def equal(left: pa.Array, right: pa.Array) -> pa.Array:
     if not pa.types.is_nested(left.type):
         return _compare("equal", left, right)
     rows = zip(*(each.to_pylist(maps_as_pydicts="lossy") for each in (left, right)), strict=True)
-    return pa.array([a == b for a, b in rows], mask=~all_valid(left, right))
+    return pa.array([a == b for a, b in rows], pa.bool_(), mask=~all_valid(left, right))
 
 
 @scalar("<>(ANY, ANY) -> BOOLEAN", coerce=_equatable, example=("'a' <> 'a '", "TRUE"))
@@ -107,7 +118,9 @@ def greater_equal(left: pa.Array, right: pa.Array) -> pa.Array:
 
 
 @scalar(
-    "IS DISTINCT FROM(ANY, ANY) -> BOOLEAN NOT NULL", coerce=_equatable, example=("1 IS DISTINCT FROM NULL", "TRUE")
+    "IS DISTINCT FROM(ANY, ANY) -> BOOLEAN NOT NULL",
+    coerce=_distinguishable,
+    example=("1 IS DISTINCT FROM NULL", "TRUE"),
 )
 def is_distinct(left: pa.Array, right: pa.Array) -> pa.Array:
     """Whether they differ, taking NULL as a value like any other."""
@@ -139,8 +152,13 @@ def negation(value: pa.Array) -> pa.Array:
 
 
 def _rankable(types: list[DataType]) -> list[DataType] | None:
-    merged = merged_type(types)
-    if merged is None or merged.kind in NESTED or any(each.kind is Kind.NULL for each in types):
+    merged, kinds = merged_type(types), {each.kind for each in types}
+    if kinds == TIMESTAMPS:
+        raise UnsupportedError(
+            "Here Flink would mix TIMESTAMP and TIMESTAMP_LTZ with no regard to the time zone.",
+            fix="CAST them to one type.",
+        )
+    if merged is None or merged.kind in NESTED or not all(same_family(merged, each) for each in types):
         return None
     return [merged] * len(types)
 

@@ -11,7 +11,7 @@ from workbench.errors import UnsupportedError, WorkbenchError, did_you_mean
 from workbench.functions.calls import Argument, Context, Resolved
 from workbench.functions.declaration import DECLARATIONS, Declaration
 from workbench.functions.missing import ELSEWHERE, NOT_YET
-from workbench.functions.signatures import Signature, is_operator, spell_call
+from workbench.functions.signatures import Signature, accepts, is_operator, spell_call
 from workbench.types.datatype import STRINGS, DataType, Kind
 
 
@@ -45,6 +45,8 @@ def resolve(name: str, arguments: Sequence[Argument]) -> Resolved:
     fix = "Its forms are:\n" + "\n".join(f"  {text}" for text in _spell_forms(forms))
     if any(argument.type.kind is Kind.NULL for argument in arguments):
         fix = f"A NULL needs a type here, as in CAST(NULL AS INT). {fix}"
+    elif name == "-" and len(arguments) == 2 and all(accepts("DATETIME", argument.type) for argument in arguments):
+        fix = "To measure between two times, write TIMESTAMPDIFF(SECOND, start, end)."
     raise WorkbenchError(f"Cannot compute {given}.", fix=fix)
 
 
@@ -59,7 +61,8 @@ def reference(*, operators: bool = False) -> list[FunctionDoc]:
             forms[0][1].topic,
         )
         for name, forms in sorted(_forms().items())
-        if operators == (is_operator(name) or name in {"FIELD", "ITEM", "LIKE", "OVERLAPS"})
+        if operators == (is_operator(name) or name in {"ITEM", "LIKE", "OVERLAPS"})
+        and name != "FIELD"  # ITEM tells of it
     ]
 
 

@@ -90,7 +90,7 @@ def _matches_whole(text: pa.Array, expression: str, pattern: str) -> pa.Array:
     example=("'orders.csv' LIKE '%.cs_'", "TRUE"),
 )
 def like(text: pa.Array, pattern: str, escape: str | None = None) -> pa.Array:
-    """Whether the whole text fits a pattern, where `%` is any text and `_` one character. Nothing escapes by default."""
+    """Whether the whole text fits a pattern, where `%` is any text and `_` one character. A backslash is plain."""
     characters = list(_sql_pattern(pattern, escape, "%_"))
     if ("_", False) not in characters:  # Arrow's `_` would match a line break, and Flink's does not
         return pc.match_like(text, "".join(f"\\{c}" if escaped or c == "\\" else c for c, escaped in characters))
@@ -108,7 +108,9 @@ def similar_to(text: pa.Array, pattern: str, escape: str | None = None) -> pa.Ar
     pieces, depth = [], 0
     for c, escaped in _sql_pattern(pattern, escape, _SIMILAR_SPECIALS):
         depth += 0 if escaped else (c == "[") - (c == "]")
-        pieces.append(literal(c) if escaped or c in "\\$" else c if depth else _WILDCARDS.get(c, c))
+        if depth and not escaped and c in _SIMILAR_SPECIALS and c not in "[]^-":
+            raise WorkbenchError(f"In {quote_text(pattern)}, `{c}` cannot stand in brackets.", fix="Escape it.")
+        pieces.append(literal(c) if escaped or c in "\\$" else _WILDCARDS.get(c, c))
     expression = re.sub(r"\[:(\w+):\]", lambda name: _SIMILAR_CLASSES.get(name[1].upper(), name[0]), "".join(pieces))
     return _matches_whole(text, expression, pattern)
 
@@ -124,7 +126,7 @@ def regexp(text: pa.Array, pattern: str) -> pa.Array:
     "REGEXP_EXTRACT(STRING, STRING[, BIGINT]) -> STRING NULL",
     example=(r"REGEXP_EXTRACT('user=ann', '(\w+)=(\w+)', 2)", "ann"),
 )
-@scalar("REGEXP_SUBSTR(STRING, STRING) -> STRING NULL", example=(r"REGEXP_SUBSTR('order 66', '\d+')", "66"))
+@scalar("REGEXP_SUBSTR(STRING?, STRING?) -> STRING NULL", example=(r"REGEXP_SUBSTR('order 66', '\d+')", "66"))
 def regexp_extract(text: pa.Array, pattern: str, group: int = 0) -> pa.Array:
     """The first match, or one group of it; NULL if there is none."""
     translated = translate(pattern)
@@ -160,7 +162,7 @@ def _from_matches(text: pa.Array, pattern: JavaRegex | None, answer: _Answer, ca
 
 
 @scalar(
-    "REGEXP_EXTRACT_ALL(STRING, STRING[, BIGINT]) -> ARRAY<STRING> NULL",
+    "REGEXP_EXTRACT_ALL(STRING?, STRING?[, BIGINT]) -> ARRAY<STRING> NULL",
     example=(r"REGEXP_EXTRACT_ALL('a=1, b=2', '=(\d)')", "[1, 2]"),
 )
 def regexp_extract_all(text: pa.Array, pattern: str, group: int = 1, *, call: Call) -> pa.Array:
@@ -170,13 +172,13 @@ def regexp_extract_all(text: pa.Array, pattern: str, group: int = 1, *, call: Ca
     return _from_matches(text, usable, lambda matches: [match[group] for match in matches], call)
 
 
-@scalar("REGEXP_COUNT(STRING, STRING) -> INT NULL", example=(r"REGEXP_COUNT('a1b22', '\d+')", "2"))
+@scalar("REGEXP_COUNT(STRING?, STRING?) -> INT NULL", example=(r"REGEXP_COUNT('a1b22', '\d+')", "2"))
 def regexp_count(text: pa.Array, pattern: str, *, call: Call) -> pa.Array:
     """The number of matches."""
     return _from_matches(text, translate(pattern), lambda matches: sum(1 for _ in matches), call)
 
 
-@scalar("REGEXP_INSTR(STRING, STRING) -> INT NULL", example=(r"REGEXP_INSTR('order 66', '\d')", "7"))
+@scalar("REGEXP_INSTR(STRING?, STRING?) -> INT NULL", example=(r"REGEXP_INSTR('order 66', '\d')", "7"))
 def regexp_instr(text: pa.Array, pattern: str, *, call: Call) -> pa.Array:
     """Where the first match starts; 0 if there is none."""
 

@@ -1,8 +1,9 @@
 """Signatures, as in `LPAD(STRING, INT[, STRING]) -> STRING`.
 
-A parameter names a type, a group of types, or several with `|`. Those in brackets may be left out, and `...` repeats
-the last. A result that names no one type is that of the first argument, unless the declaration derives it. The result
-is NULL only when an argument is, unless the signature ends in `NULL` (it may always be) or `NOT NULL` (it never is).
+A parameter names a type, a group of types, or several with `|`; `STRING?` also takes a NULL without a type. Those in
+brackets may be left out, and `...` repeats the last. A result that names no one type is that of the first argument,
+unless the declaration derives it. The result is NULL only when an argument is, unless the signature ends in `NULL`
+(it may always be) or `NOT NULL` (it never is).
 """
 
 import re
@@ -15,6 +16,7 @@ from workbench.types.datatype import DataType, Kind
 _ACCEPTED = {kind.name: frozenset({kind}) for kind in Kind} | {
     "ANY": frozenset(Kind),
     "STRING": types.STRINGS,
+    "STRING?": types.STRINGS | {Kind.NULL},
     "BYTES": types.BINARIES,
     "INT": types.INTEGERS - {Kind.BIGINT},
     "BIGINT": types.INTEGERS,
@@ -27,12 +29,12 @@ _ACCEPTED = {kind.name: frozenset({kind}) for kind in Kind} | {
     "INTERVAL": types.INTERVALS,
     "UNIT": types.STRINGS,
 }
-_WIDENED = {"INT": types.INT, "BIGINT": types.BIGINT, "DOUBLE": types.DOUBLE}
+_WIDENED = {"INT": types.INT, "BIGINT": types.BIGINT, "DOUBLE": types.DOUBLE, "STRING?": types.STRING}
 _RESULTS = {
     str(result): result
     for result in (
         *_WIDENED.values(),
-        *(types.BOOLEAN, types.STRING, types.BYTES, types.DATE),
+        *(types.BOOLEAN, types.BYTES, types.DATE),
         *(types.time(0), types.timestamp(3), types.timestamp_ltz(3), types.array_of(types.STRING)),
     )
 }
@@ -55,9 +57,13 @@ class Signature:
         if len(given) < self.required or (surplus > 0 and not self.repeats):
             return None
         pairs = list(zip(given, self.parameters + self.parameters[-1:] * surplus, strict=False))
-        if all(any(each.kind in _ACCEPTED[name] for name in parameter.split(" | ")) for each, parameter in pairs):
+        if all(accepts(parameter, each) for each, parameter in pairs):
             return [_WIDENED.get(parameter, each) for each, parameter in pairs]
         return None
+
+
+def accepts(parameter: str, given: DataType) -> bool:
+    return any(given.kind in _ACCEPTED[name] for name in parameter.split(" | "))
 
 
 def parse_signature(text: str) -> Signature:
@@ -65,6 +71,7 @@ def parse_signature(text: str) -> Signature:
     assert parts, text
     name, listed = parts["name"], parts["parameters"]
     parameters = _names(listed)
+    call = spell_call(name, parameters) if is_operator(name) else f"{name}({listed.replace('?', '')})"
     return Signature(
         name,
         parameters,
@@ -72,7 +79,7 @@ def parse_signature(text: str) -> Signature:
         repeats="..." in listed,
         result=_RESULTS.get(parts["result"]),
         nullable=None if parts["nulls"] is None else parts["nulls"] == " NULL",
-        text=f"{spell_call(name, parameters) if is_operator(name) else f'{name}({listed})'} -> {parts['result']}",
+        text=f"{call} -> {parts['result']}",
     )
 
 
@@ -90,4 +97,4 @@ def spell_call(name: str, arguments: Sequence[str]) -> str:
 
 
 def _names(listed: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"\w+(?: \| \w+)*", listed))
+    return tuple(re.findall(r"\w+(?: \| \w+)*\??", listed))

@@ -39,7 +39,8 @@ def _in_java_units(function: Callable[..., str | None]) -> Callable[..., str | N
     return run
 
 
-@scalar("CONCAT(STRING...) -> STRING", "||(STRING, STRING) -> STRING", example=("CONCAT('a', '-', 'b')", "a-b"))
+@scalar("||(STRING, STRING) -> STRING", example=("'work' || 'bench'", "workbench"))
+@scalar("CONCAT(STRING...) -> STRING", example=("CONCAT('a', '-', 'b')", "a-b"))
 def concat(*parts: pa.Array) -> pa.Array:
     """The strings joined; NULL if any is NULL. Other types need a CAST."""
     return joined(*parts)
@@ -106,7 +107,7 @@ def trim(side: str, characters: str, text: pa.Array) -> pa.Array:
     return {"BOTH": pc.utf8_trim, "LEADING": pc.utf8_ltrim, "TRAILING": pc.utf8_rtrim}[side](text, characters)
 
 
-@scalar("BTRIM(STRING[, STRING]) -> STRING", example=("BTRIM('[a]', '[]')", "a"))
+@scalar("BTRIM(STRING?[, STRING?]) -> STRING", example=("BTRIM('[a]', '[]')", "a"))
 def btrim(text: pa.Array, characters: str = " ") -> pa.Array:
     """Without spaces, or any of the given characters, at either end."""
     return pc.utf8_trim(text, characters)
@@ -198,11 +199,15 @@ def overlay(text: str, placed: str, start: int, length: int | None = None) -> st
     return _overlay(text, placed, start, *([] if length is None else [length]))
 
 
-@scalar("REPLACE(STRING, STRING, STRING) -> STRING", by_row=str.replace, example=("REPLACE('1.2.3', '.', '')", "123"))
+def _replace(text: str, old: str, new: str) -> str | None:
+    return text.replace(old, new) if old else _in_java_units(str.replace)(text, old, new)
+
+
+@scalar("REPLACE(STRING, STRING, STRING) -> STRING", by_row=_replace, example=("REPLACE('1.2.3', '.', '')", "123"))
 def replace(text: pa.Array, old: str, new: str) -> pa.Array:
     """With every occurrence of the second string replaced by the third."""
     if not old:  # Arrow would never finish
-        return map_distinct(lambda value: _in_java_units(str.replace)(value, old, new), text, pa.string())
+        return map_distinct(lambda value: _replace(value, old, new), text, pa.string())
     return pc.replace_substring(text, old, new)
 
 
@@ -242,7 +247,7 @@ def instr(text: str, needle: str, start: int = 1, occurrence: int = 1) -> int:
 
 
 @scalar(
-    "STARTSWITH(STRING, STRING) -> BOOLEAN",
+    "STARTSWITH(STRING?, STRING?) -> BOOLEAN",
     "STARTSWITH(BYTES, BYTES) -> BOOLEAN",
     by_row=lambda text, start: text.startswith(start),
     example=("STARTSWITH('workbench', 'work')", "TRUE"),
@@ -253,7 +258,7 @@ def startswith(text: pa.Array, start: str | bytes) -> pa.Array:
 
 
 @scalar(
-    "ENDSWITH(STRING, STRING) -> BOOLEAN",
+    "ENDSWITH(STRING?, STRING?) -> BOOLEAN",
     "ENDSWITH(BYTES, BYTES) -> BOOLEAN",
     by_row=lambda text, end: text.endswith(end),
     example=("ENDSWITH('orders.csv', '.json')", "FALSE"),
@@ -263,7 +268,7 @@ def endswith(text: pa.Array, end: str | bytes) -> pa.Array:
     return pc.ends_with(text, end)
 
 
-@scalar("SPLIT(STRING, STRING) -> ARRAY<STRING> NULL", example=("SPLIT('a,b,,c', ',')", "[a, b, , c]"))
+@scalar("SPLIT(STRING?, STRING?) -> ARRAY<STRING> NULL", example=("SPLIT('a,b,,c', ',')", "[a, b, , c]"))
 def split(text: pa.Array, separator: str, *, call: Call) -> pa.Array:
     """The parts between separators. An empty separator gives the characters, and an empty string no parts."""
     if not separator:

@@ -15,10 +15,11 @@ from workbench.types import calendar
 from workbench.types.arrays import Ints, Mask, from_stored
 from workbench.types.calendar import DAY, MILLISECOND, SECOND
 from workbench.types.coercion import same_family
-from workbench.types.datatype import INTERVALS, DataType, Kind, timestamp
+from workbench.types.datatype import BIGINT, INT, INTERVALS, DataType, Kind, timestamp
 from workbench.types.elementwise import all_valid, numbers
 
 _ADDED_UNITS = ("YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND", "MILLISECOND")
+_PER_SECOND = {"MILLISECOND": 10**3, "MICROSECOND": 10**6, "NANOSECOND": 10**9}
 
 
 def _moved(time: pa.Array, amount: Ints, valid: Mask, target: DataType, *, months: bool) -> pa.Array:
@@ -116,19 +117,20 @@ def _measurable(types: list[DataType]) -> list[DataType] | None:
 @scalar(
     "TIMESTAMPDIFF(UNIT, DATETIME, DATETIME) -> INT",
     coerce=_measurable,
+    returns=lambda arguments: BIGINT if arguments[0].value == "NANOSECOND" else INT,
     example=("TIMESTAMPDIFF(HOUR, TIMESTAMP '2024-03-05 08:30:00', TIMESTAMP '2024-03-05 11:00:00')", "2"),
 )
 def timestampdiff(unit: str, start: pa.Array, end: pa.Array, *, call: Call) -> pa.Array:
     """The whole units from the first time to the second. Units below a second count only whole seconds."""
-    check_unit(unit, (*_ADDED_UNITS, "MICROSECOND"), call.name)
+    check_unit(unit, {**dict.fromkeys(_ADDED_UNITS), **_PER_SECOND}, call.name)
     first, last = (calendar.micros_of(time) // MILLISECOND * MILLISECOND for time in (start, end))
     if unit in MONTHS:
         count = toward_zero(_months_between(first, last), MONTHS[unit])
-    elif SPANS[unit] < SECOND:
-        count = toward_zero(last - first, SECOND) * (SECOND // SPANS[unit])
+    elif unit in _PER_SECOND:
+        count = toward_zero(last - first, SECOND) * _PER_SECOND[unit]
     else:
         count = toward_zero(last - first, SPANS[unit])
-    return from_stored(count.astype(np.int32), pa.int32(), all_valid(start, end))
+    return from_stored(count.astype(f"i{call.type.arrow.byte_width}"), call.type.arrow, all_valid(start, end))
 
 
 def _months_between(start: Ints, end: Ints) -> Ints:

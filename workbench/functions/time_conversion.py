@@ -11,7 +11,7 @@ from workbench.errors import UnsupportedError, WorkbenchError
 from workbench.functions.calls import Argument, Call
 from workbench.functions.declaration import scalar
 from workbench.functions.patterns.reading import read, read_legacy
-from workbench.functions.patterns.tokens import BadPatternError
+from workbench.functions.patterns.tokens import BadPatternError, tokenize
 from workbench.functions.patterns.writing import write, write_legacy
 from workbench.functions.time_fields import wall_clock
 from workbench.types import calendar, decimals
@@ -28,6 +28,8 @@ _PLAIN = "yyyy-MM-dd HH:mm:ss"
 _UNREADABLE = np.iinfo(np.int64).min
 _EPOCH_SECONDS = (-62_167_219_200, 253_402_300_799)  # the years 0 to 9999
 _FAR_MILLIS = 9 * 10**15  # beyond this, microseconds overflow
+_YEAR_1900 = np.datetime64("1900", "us").astype(np.int64)
+_WINTER_AND_SUMMER = np.array(["2037-01", "2037-07"], "M8[us]").astype(np.int64)
 
 
 @scalar(
@@ -101,8 +103,9 @@ def epoch_to_instant(epoch: pa.Array, digits: int = 3, *, call: Call) -> pa.Arra
 
 
 def _read_type(arguments: Sequence[Argument]) -> DataType:
-    pattern = arguments[1].value if len(arguments) > 1 else None
-    return timestamp_ltz(max(3, min(len(pattern) - len(pattern.rstrip("S")), 9)) if pattern else 3)
+    pattern = (arguments[1].value if len(arguments) > 1 else None) or ""
+    tokenize(pattern, legacy=False)  # Flink refuses a bad literal here, though TO_TIMESTAMP gives NULL for one
+    return timestamp_ltz(max(3, min(len(pattern) - len(pattern.rstrip("S")), 9)))
 
 
 @scalar(
@@ -157,16 +160,28 @@ def _legacy_zone(name: str) -> tzinfo:
         return UTC
 
 
+def _legacy_offsets(instants: Ints, zone: tzinfo) -> Ints:
+    """Java's legacy zones know no history before 1900, and use today's standard time for it."""
+    offsets = to_local(instants, zone) - instants
+    if (old := instants < _YEAR_1900).any():
+        offsets[old] = (to_local(_WINTER_AND_SUMMER, zone) - _WINTER_AND_SUMMER).min()
+    return offsets
+
+
 def _write_instants(millis: Ints, pattern: str, zone: tzinfo) -> pa.Array:
-    near = np.clip(millis, -_FAR_MILLIS, _FAR_MILLIS) * MILLISECOND
-    offsets = to_local(near, zone) - near
+    offsets = _legacy_offsets(np.clip(millis, -_FAR_MILLIS, _FAR_MILLIS) * MILLISECOND, zone)
     days, clock = np.divmod(millis + offsets // MILLISECOND, DAY // MILLISECOND)
     return write_legacy(days, clock * MILLISECOND, offsets, pattern)
 
 
 def _read_instants(text: pa.Array, pattern: str, zone: tzinfo) -> tuple[Ints, Mask]:
     micros, readable, offsets = read_legacy(text, pattern)
-    return to_instant(micros, zone, later=True) if offsets is None else micros - offsets, readable
+    if offsets is not None:
+        return micros - offsets, readable
+    instants = to_instant(micros, zone, later=True)
+    old = instants < _YEAR_1900
+    instants[old] = micros[old] - _legacy_offsets(instants[old], zone)
+    return instants, readable
 
 
 def _read_wall_clocks(text: pa.Array, pattern: str) -> tuple[Ints, Mask]:

@@ -126,7 +126,9 @@ def ceil(time: pa.Array, unit: str, *, call: Call) -> pa.Array:
 
 
 def _round(time: pa.Array, unit: str, call: Call, *, up: bool) -> pa.Array:
-    check_unit(unit, [each for each in (*MONTHS, *SPANS) if each != "MICROSECOND"], call.name)
+    if call.type.kind is Kind.TIME:
+        check_unit(unit, [name for name, size in SPANS.items() if size < DAY], f"{call.name} of a TIME")
+    check_unit(unit, MONTHS | SPANS, call.name)
     local = wall_clock(time, call)
     days = local // DAY
     if unit in MONTHS:

@@ -16,7 +16,6 @@ SPANS = {
     "MINUTE": calendar.MINUTE,
     "SECOND": calendar.SECOND,
     "MILLISECOND": calendar.MILLISECOND,
-    "MICROSECOND": 1,
 }
 
 

@@ -56,6 +56,9 @@ def days_in(months: Ints) -> Ints:
 
 def civil(days: Ints) -> tuple[Ints, Ints, Ints]:
     """Year, month and day of the month."""
+    if len(days) > 1 and (span := int(days.max() - (first := days.min())) + 1) < len(days):
+        year, month, day = (part[days - first] for part in civil(first + np.arange(span)))  # each day only once
+        return year, month, day
     months = month_of(days)
     return months // 12 + 1970, months % 12 + 1, days - first_day(months) + 1
 

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from workbench.errors import WorkbenchError
 from workbench.types import calendar, decimals, parsing
 from workbench.types.arrays import Mask, Values, from_stored, true_mask, valid_mask
+from workbench.types.coercion import same_family
 from workbench.types.datatype import (
     BINARIES,
     DOUBLE,
@@ -50,6 +51,12 @@ def _convert(array: pa.Array, source: DataType, target: DataType, zone: tzinfo) 
     """The result, and the rows that are NULL in it because they failed."""
     if source.kind is Kind.NULL:
         return pa.nulls(len(array), target.arrow), None
+    if (
+        target.kind in {Kind.VARCHAR, Kind.VARBINARY}
+        and same_family(source, target)
+        and source.precision <= target.precision
+    ):
+        return array, None  # even a value that is longer than its declared type stays whole
     if target.kind in STRINGS:
         return _fit_text(to_text(array, source, zone), target), None
     if target.kind in BINARIES:

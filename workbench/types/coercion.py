@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from workbench.types.datatype import (
     BINARIES,
+    DATE,
     DOUBLE,
+    FLOAT,
     FLOATS,
     INTEGERS,
     INTERVALS,
@@ -55,7 +57,7 @@ def can_cast(source: DataType, target: DataType) -> bool:
     if a in NESTED or b in NESTED:
         return _all_fields(source, target, can_cast)
     if a in STRINGS:
-        return b not in INTERVALS
+        return b not in INTERVALS | {Kind.NULL}
     return same_family(source, target) or any(
         {a, b} <= group for group in (NUMBERS | {Kind.BOOLEAN}, _CLOCKS, _CALENDARS)
     )
@@ -76,6 +78,8 @@ def can_assign(source: DataType, target: DataType) -> bool:
             if source.kind is Kind.DECIMAL
             else order.index(source.kind) <= order.index(target.kind)
         )
+    if target.kind in {Kind.CHAR, Kind.BINARY}:
+        return source.kind is target.kind
     return same_family(source, target) or (source.kind is Kind.TIMESTAMP and target.kind in {Kind.DATE, Kind.TIME})
 
 
@@ -112,7 +116,7 @@ def _common(a: DataType, b: DataType) -> DataType | None:
 
 
 def _common_number(a: DataType, b: DataType) -> DataType:
-    if a.kind in FLOATS or b.kind in FLOATS:
+    if a.kind in FLOATS or b.kind in FLOATS:  # of FLOAT and DOUBLE, Flink takes whichever comes first
         return DOUBLE if Kind.DECIMAL in {a.kind, b.kind} else a if a.kind in FLOATS else b
     if a.kind in INTEGERS and b.kind in INTEGERS:
         return max(a, b, key=lambda each: _INTEGER_DIGITS[each.kind])
@@ -125,7 +129,9 @@ def _common_number(a: DataType, b: DataType) -> DataType:
 def _merged(a: DataType, b: DataType) -> DataType | None:
     kinds = {a.kind, b.kind}
     if kinds <= NUMBERS and kinds & FLOATS:
-        return DataType(Kind.DOUBLE if Kind.DOUBLE in kinds else Kind.FLOAT)
+        return DOUBLE if Kind.DOUBLE in kinds or b.kind is Kind.DECIMAL else FLOAT
+    if Kind.DATE in kinds and kinds <= {Kind.DATE, Kind.TIMESTAMP}:
+        return DATE
     if kinds == TIMESTAMPS:
         return DataType(Kind.TIMESTAMP_LTZ, max(a.precision, b.precision))
     return _common_fields(a, b, _merged) if a.kind in NESTED else _common(a, b)

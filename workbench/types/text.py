@@ -13,6 +13,7 @@ from workbench.types.calendar import DAY, HOUR, MILLISECOND, MINUTE, SECOND
 from workbench.types.datatype import INT, DataType, Kind
 from workbench.types.elementwise import map_distinct, null_unless, numbers, patched
 from workbench.types.nested import entries, lists_like
+from workbench.types.parsing import Groups
 from workbench.types.zones import to_local
 
 _FOUR_DIGIT_YEARS = (-719_528 * DAY, 2_932_897 * DAY)
@@ -65,19 +66,32 @@ def joined(*parts: pa.Array | str) -> pa.Array:
 def _floats(array: pa.Array) -> pa.Array:
     """Java writes 0.001 up to 10,000,000 plainly and the rest with an exponent, always with a fraction."""
     values = numbers(array)
-    sizes = np.abs(values)
-    shortest = array.cast(pa.string())
-    text = joined(shortest, pc.if_else(pa.array(values == np.floor(values)), ".0", ""))
-    plain = ((sizes >= 1e-3) & (sizes < 1e7)) | (sizes == 0)
-    return patched(text, ~plain, _scientific, shortest)
+    sizes = np.abs(values).astype(np.float64)
+    text = joined(array.cast(pa.string()), pc.if_else(pa.array(values == np.floor(values)), ".0", ""))
+    rest = pa.array(~(((sizes >= 1e-3) & (sizes < 1e7)) | (sizes == 0)))
+    return pc.replace_with_mask(text, rest, _scientific(_digits(array.filter(rest)))) if rest.true_count else text
 
 
-def _scientific(shortest: str) -> str:
-    value = Decimal(shortest)
-    if not value.is_finite():
-        return str(value).replace("-NaN", "NaN")
-    digits = "".join(map(str, value.as_tuple().digits)).rstrip("0")
-    return f"{'-' if value < 0 else ''}{digits[0]}.{digits[1:] or '0'}E{value.adjusted()}"
+def _digits(array: pa.Array) -> pa.Array:
+    """The shortest digits that tell each number apart, but as many as Java 17 writes for one that fits a BIGINT."""
+    values = numbers(array)
+    spare_bits = np.frexp(values)[1] - np.finfo(values.dtype).nmant - 3
+    whole = (spare_bits >= -1) & (np.abs(values) < 2.0**63)
+    step = 10 ** np.where(whole & (spare_bits > 0), spare_bits * np.log10(2), 0).astype(np.int64)
+    rounded = (np.where(whole, np.abs(values), 0).astype(np.int64) + step // 2) // step * step
+    signed = pa.array(np.where(values < 0, -rounded, rounded))
+    return pc.if_else(whole, signed.cast(pa.string()), array.cast(pa.string()))
+
+
+def _scientific(shortest: pa.Array) -> pa.Array:
+    parts = Groups(shortest, r"^(?P<sign>-?)(?P<whole>\d+)\.?(?P<fraction>\d*)(?:e\+?(?P<exponent>-?\d+))?$")
+    digits = pc.ascii_ltrim(joined(parts.text("whole"), parts.text("fraction")), "0")
+    exponent = parts.number("exponent") + numbers(pc.binary_length(digits)) - 1
+    exponent -= numbers(pc.binary_length(parts.text("fraction")))
+    mantissa = pc.utf8_replace_slice(pc.ascii_rpad(pc.ascii_rtrim(digits, "0"), 2, "0"), 1, 1, ".")
+    finite = joined(parts.text("sign"), mantissa, "E", pa.array(exponent).cast(pa.string()))
+    words = pc.if_else(pc.ends_with(shortest, "nan"), "NaN", pc.replace_substring(shortest, "inf", "Infinity"))
+    return pc.if_else(parts.matched, finite, words)
 
 
 def _timestamps(array: pa.Array, source: DataType, zone: tzinfo) -> pa.Array:

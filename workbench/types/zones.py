@@ -41,10 +41,10 @@ def parse_zone(name: str) -> tzinfo:
     if zone is not None and (name in _regions() or name.startswith("GMT")):
         return zone
     cities = {region.rpartition("/")[2].lower(): region for region in sorted(_regions())}
-    nearest = did_you_mean(cities.get(name.lower(), name), _regions()) if zone is None else None
+    nearest = did_you_mean(cities.get(name.lower(), name), [r for r in _regions() if "/" in r and "GMT" not in r])
     raise WorkbenchError(
         f"`{name}` is not a time zone that Flink accepts.",
-        fix=nearest or "Name a region, such as 'Asia/Shanghai', or an offset, such as 'GMT+08:00'.",
+        fix=f"{nearest or ''} Name a region, such as 'Europe/Berlin', or an offset, such as 'GMT+08:00'.".lstrip(),
     )
 
 

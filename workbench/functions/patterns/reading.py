@@ -16,6 +16,7 @@ from workbench.types.arrays import Ints, Mask, stored, true_mask, valid_mask
 from workbench.types.calendar import DAY, HOUR, MILLISECOND, MINUTE, SECOND
 from workbench.types.elementwise import map_distinct, numbers
 from workbench.types.parsing import Groups
+from workbench.types.text import joined
 
 _ABSENT = np.iinfo(np.int64).min
 _NUMERIC = "yuYMLDdHkKhmsS"
@@ -28,7 +29,10 @@ def read(text: pa.Array, pattern: str) -> tuple[Ints, Mask]:
 
     Like Flink, it passes over a zone in the text, and takes missing fields from 1970-01-01 00:00:00.
     """
-    fields = _Fields(text, tokenize(pattern, legacy=False), legacy=False)
+    tokens = tokenize(pattern, legacy=False)
+    if _starves_a_field(tokens):
+        return np.zeros(len(text), np.int64), np.zeros(len(text), np.bool_)
+    fields = _Fields(text, tokens, legacy=False)
     year, month, day = fields.get("yu", 1970), fields.get("ML", 1), fields.get("d", 1)
     valid = fields.matched & (year >= 1) & (year <= 9999) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
     months = calendar.month_number(np.where(valid, year, 1970), np.where(valid, month, 1))
@@ -114,13 +118,19 @@ class _Fields:
                 value = np.zeros(len(text), np.int64)
                 for place in range(end - token.count, end):
                     value = value * 10 + digits[:, place]
-                self.values[token.letter] = self._scaled(token, value, np.True_)
+                self._set(token.letter, self._scaled(token, value, np.True_), np.True_)
         return True
 
     def _read_groups(self, text: pa.Array, tokens: Sequence[Letters | str]) -> None:
         pieces = [self._piece(token, index, tokens[index + 1 : index + 2]) for index, token in enumerate(tokens)]
-        groups = Groups(text, f"^(?P<start>){''.join(pieces)}{'' if self.legacy else '$'}")
-        self.matched = groups.matched
+        # Java never gives back an optional section that it has read. Neither does RE2 if all that follows is optional.
+        depths = np.cumsum([(piece == "(?:") - (piece == ")?") for piece in pieces])
+        closings = [index for index, piece in enumerate(pieces) if piece == ")?" and depths[index] == 0]
+        for index in closings:
+            pieces[index] += "(?:"
+        end = "(?s:.)" if self.legacy else r"\x00$"
+        groups = Groups(joined(text, "\0"), f"^{''.join(pieces)}(?P<end>{end}){')?' * len(closings)}")
+        self.matched = groups.present("end")
         for index, field in enumerate(tokens):
             if isinstance(field, str) or field.letter in "[]" or (field.letter in _ZONES and not self.legacy):
                 continue
@@ -134,7 +144,13 @@ class _Fields:
                 starts = pa.array([each[:3].lower() for each in _names(field)])
                 found = pc.index_in(pc.ascii_lower(pc.utf8_slice_codeunits(groups.text(name), 0, 3)), starts)
                 value = numbers(found).astype(np.int64) + 1
-            self.values[field.letter] = np.where(groups.present(name), value, self.get(field.letter, _ABSENT))
+            self._set(field.letter, value, groups.present(name))
+
+    def _set(self, letter: str, value: Ints, present: Mask | np.bool_) -> None:
+        """A letter that comes twice, as in `yyyy-MM-dd HH:MM`, must agree with itself in the strict dialect."""
+        if letter in self.values and not self.legacy:
+            self.matched = self.matched & ((self.get(letter, value) == value) | ~present)
+        self.values[letter] = np.where(present, value, self.values.get(letter, _ABSENT))
 
     def _scaled(self, field: Letters, value: Ints, two_digits: Mask | np.bool_) -> Ints:
         if self.legacy and field.letter in "yY" and field.count <= 2:
@@ -160,6 +176,19 @@ class _Fields:
 
 def _is_number(field: Letters) -> bool:
     return field.letter in _NUMERIC and not (field.letter in "ML" and field.count >= 3)
+
+
+def _starves_a_field(tokens: Sequence[Letters | str]) -> bool:
+    """Of two numbers of open width with nothing but digits between, as in `Mddyyyy`, the first takes every digit."""
+    open_widths = 0
+    for token in tokens:
+        if isinstance(token, str) or not _is_number(token):
+            open_widths = 0
+        elif token.count != 2 if token.letter in "yuY" else token.count == 1 and token.letter != "S":
+            open_widths += 1
+        if open_widths > 1:
+            return True
+    return False
 
 
 def _names(field: Letters) -> Sequence[str]:
