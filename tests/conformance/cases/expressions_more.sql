@@ -173,3 +173,9 @@ SELECT id, ARRAY[i, d], ARRAY[i, NULL], MAP['a', i, 'bb', d, 'a', 1], ARRAY[ROW(
 
 -- case nested_casts_and_comparisons
 SELECT id, CAST(who AS STRING), CAST(props AS STRING), CAST(who AS ROW<a STRING, b DOUBLE>), CAST(props AS MAP<STRING, STRING>), TRY_CAST(tags AS ARRAY<INT>), nums = more, who['name'] FROM nested;
+
+-- case a_letter_that_comes_twice_must_agree
+SELECT id, TO_TIMESTAMP(txt, 'yyyy-MM-dd HH:MM:ss'), TO_TIMESTAMP(REPLACE(txt, '-', '/'), 'yyyy/mm/dd HH:mm:ss'), UNIX_TIMESTAMP(txt, 'yyyy-mm-dd HH:mm:ss') FROM times;
+
+-- case an_optional_section_is_never_given_back
+SELECT id, TO_TIMESTAMP(DATE_FORMAT(ts, 'yyyy/MM/dd.SSS'), 'yyyy/MM/dd[.S][.SSS]'), TO_TIMESTAMP(DATE_FORMAT(ts, 'yyyy/MM/dd.SSS'), 'yyyy/MM/dd[.SSS][.S]'), TO_TIMESTAMP(DATE_FORMAT(ts, 'yyyy/MM/dd HH') || 'h', 'yyyy/MM/dd[ HH[:mm]]''h''') FROM times;
