@@ -23,9 +23,11 @@ def install(requirement: str) -> None:
     if receipt.exists():
         return
     print(f"Installing into {ENVIRONMENT}. This happens once.", file=sys.stderr, flush=True)
+    # Python compiles what it imports anyway, unless it is told not to keep the result.
+    bytecode = "--compile" if sys.dont_write_bytecode else "--no-compile"
     for command in (
         [sys.executable, "-m", "venv", str(ENVIRONMENT)],
-        [str(PYTHON), "-m", "pip", "install", "--quiet", "--no-compile", "--editable", requirement],
+        [str(PYTHON), "-m", "pip", "install", "--quiet", bytecode, "--editable", requirement],
     ):
         if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
             sys.exit("The installation failed, for the reason given above.")
