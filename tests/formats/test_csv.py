@@ -30,7 +30,8 @@ CLEAN = [("1", "Zoë", "1234.50"), ("2", "Bo", "-3.00")]
         ("1;Zoë;1.234,5\n2;Bo;-3\n", {"field-delimiter": ";", "decimal-separator": ",", "thousands-separator": "."}),
         ("1¦Zoë¦1234.5\n2¦Bo¦-3\n", {"field-delimiter": "¦"}),
         ('1, "Zoë" , 1234.5\n2, Bo , -3\n', {"trim-spaces": "true"}),
-        ("1,Zoë,1234.5\n2,Bo,-3\n".encode("utf-16"), {"encoding": "UTF-16"}),
+        ("1,Zoë,1234.5\n2,Bo,-3\n".encode("utf-16"), {}),
+        ("1,Zoë,1234.5\n2,Bo,-3\n".encode("utf-16-be"), {"encoding": "UTF-16BE"}),
         ("1,Zoë,1234.5\n2,Bo,-3\n".encode("cp1252"), {"encoding": "Windows-1252"}),
     ],
 )

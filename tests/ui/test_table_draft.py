@@ -84,3 +84,20 @@ def test_a_mistake_is_not_saved_but_a_missing_file_is_no_mistake(desk):
     del sheet.draft.options["csv.field-delimiter"]
     assert "There is no file" in sheet.trial().obstacle.message
     assert desk.save(sheet) == "t"
+
+
+def test_datagen_options_follow_their_column():
+    options = "'connector' = 'datagen', 'fields.a.min' = '1', 'fields.b.min' = '2'"
+    draft = Draft.of(f"CREATE TABLE t (a INT, b INT) WITH ({options})")
+    draft.set_rows([replace(draft.rows[0], name="c")])
+    assert draft.options == {"connector": "datagen", "fields.c.min": "1"}
+
+
+def test_the_preview_and_the_scan_notice_new_data(desk, tmp_path):
+    sheet, file = desk.sheet(None), tmp_path / "a.csv"
+    file.write_text("n\n1\n")
+    sheet.draft.set_option("path", str(file), tmp_path)
+    sheet.keep_scanning()
+    assert (len(sheet.trial().rows), sheet.data_has_changed) == (1, False)
+    file.write_text("n\n1\n2\n")
+    assert (len(sheet.trial().rows), sheet.data_has_changed) == (2, True)

@@ -1,6 +1,7 @@
 """One file, read a block at a time."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -29,8 +30,6 @@ DAMAGED_ARCHIVE = (EOFError, zlib.error, lzma.LZMAError)
 def decompressed(file: BinaryIO, path: Path) -> BinaryIO:
     """As in Flink, the name of a file says how it is compressed."""
     suffix = path.suffix.lower()
-    if suffix in (".zst", ".deflate"):
-        raise UnsupportedError(f"{path.name}: {suffix} files are not supported yet.", fix="Unpack it, or use gzip.")
     stream: BinaryIO = _DECOMPRESSORS[suffix](file) if suffix in _DECOMPRESSORS else file
     return stream
 
@@ -44,14 +43,16 @@ class FileReader:
         self._format = format
         self._decoder = format.decoder(wanted)
         self._block_size = block_size
+        if path.suffix.lower() in (".zst", ".deflate"):
+            raise UnsupportedError(
+                f"{label}: {path.suffix} files are not supported yet.", fix="Unpack it, or use gzip."
+            )
         with file_errors(path, "read"):
             self._file = path.open("rb")
-        try:
-            # Bytes that are not text become lone surrogates, so that their line can be named.
-            self._text = io.TextIOWrapper(decompressed(self._file, path), format.encoding, "surrogateescape", "")
-        except WorkbenchError:
-            self._file.close()
-            raise
+            is_utf_16 = self._file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        # As in Flink, that mark needs no option. Bytes that are not text become surrogates, to be found in their line.
+        encoding = "UTF-16" if is_utf_16 and format.encoding == "UTF-8" else format.encoding
+        self._text = io.TextIOWrapper(decompressed(self._file, path), encoding, "surrogateescape", "")
         self._rest: str | None = None
         self._line = 1
         self.finished = False

@@ -47,7 +47,7 @@ def _parse_number(text: str) -> Decimal:
 
 @dataclass(frozen=True)
 class ColumnOptions:
-    """Under `fields.<column>.`. A part of a ROW, ARRAY or MAP adds its name, `element`, or `key` and `value`."""
+    """`#` is a column, or a part of one: `column.field`, `column.element`, `column.key` or `column.value`."""
 
     kind: str = option("kind", help="Random values, or a count.", default="random", choices=("random", "sequence"))
     min: Decimal | None = option("min", help="The lowest random number.", default=None, parse=_parse_number)

@@ -50,7 +50,7 @@ class CsvDecoder(Decoder):
         start = end_of_lines(text, self._options.skip_lines)
         if start is None:
             return None
-        first = next(self._records.records(text[start:], last=last), None)
+        first = next(RecordSplitter(self._options).records(text[start:], last=last), None)
         if first is None or not first.fields:
             return None if first is None or not last else start
         line = count_lines(text, start + first.start)

@@ -11,10 +11,17 @@ import pyarrow as pa
 import pyarrow.json
 
 from workbench.formats.base import BadRowError, Decoded, Decoder, count_lines, whole_lines
-from workbench.formats.json_objects import Found, MissingKeyError, ObjectReader, objects_by_line, objects_in_stream
+from workbench.formats.json_objects import (
+    Found,
+    MissingKeyError,
+    Number,
+    ObjectReader,
+    objects_by_line,
+    objects_in_stream,
+)
 from workbench.formats.json_options import JsonOptions
 from workbench.formats.values import BadValueError, ValueReader, refuse_nulls, roomier_type
-from workbench.types.datatype import MAX_DECIMAL_PRECISION, NUMBERS, DataType, Field, Kind, decimal
+from workbench.types.datatype import MAX_DECIMAL_PRECISION, NUMBERS, STRINGS, DataType, Field, Kind, decimal
 from workbench.types.decimals import rescale
 
 _SKIP_IT = "To read past bad rows, add 'json.ignore-parse-errors' = 'true'."
@@ -120,6 +127,8 @@ class JsonDecoder(Decoder):
             return pa.ListArray.from_arrays(values.offsets, items, mask=values.is_null())
         if values.type == pa.string():
             return self._values.read(values, replace(type, precision=3) if type.kind is Kind.TIME else type)
+        if type.kind in STRINGS:
+            return values.cast(pa.string())
         if values.type != type.arrow:
             rounded = rescale(values, type)
             if rounded.null_count > values.null_count:
@@ -135,6 +144,8 @@ def _carrier(type: DataType, example: Any) -> pa.DataType:
         return pa.struct([(field.name, _carrier(field.type, members.get(field.name))) for field in type.fields])
     if type.kind is Kind.ARRAY:
         return pa.list_(_carrier(type.fields[0].type, example[0] if example and isinstance(example, list) else None))
+    if type.kind in STRINGS and isinstance(example, Number) and example.isdigit():
+        return pa.uint64()  # such a number has only one spelling
     if example.__class__ is str or type.kind not in NUMBERS | {Kind.BOOLEAN}:
         return pa.string()
     return _wide_decimal(type).arrow if type.kind is Kind.DECIMAL else type.arrow

@@ -23,6 +23,7 @@ from workbench.types.datatype import NUMBERS, STRING, Field, Kind
 
 _NUMBER_MARKS = [(".", None), (",", None), (".", ","), (",", ".")]
 _NUMBER_MARKS += [(point, group) for group in " \u00a0\u202f'" for point in ".,"]
+_ROWS_FOR_LAYOUT = 1000
 _TOTAL = re.compile(r'(?im)^"?(?:(?:grand )?totals?|合计|总计):?"?[,;\t|]')
 _Marks = tuple[str, str | None]
 
@@ -36,13 +37,13 @@ def find_csv_columns(samples: Sequence[Sample], given: Mapping[str, str], partia
     if is_total and found.options.setdefault("csv.ignore-last-line", "true") == "true":
         found.notes.append(f"The last line is skipped as a total: {shown(last_line)}.")
     header, width = _find_header(first, found)
-    rows: list[tuple[Sample, Record]] = []
+    rows: list[tuple[tuple[Sample, int], Record]] = []
     for sample in samples:
         top, records = _body(sample, found.options)
         if header and records and _cells(records[0]) != _cells(header) and sample is not first:
             found.notes.append(f"The first row of {sample.path.name} is not the header that {first.path.name} has.")
         has_header = found.options.get("csv.ignore-first-line", "").lower() == "true"
-        rows += [(sample, record._replace(start=top + record.start)) for record in records[has_header:]]
+        rows += [((sample, top), record) for record in records[has_header:]]
     if width > 1 and any(not any(_cells(record)) for _, record in rows):
         found.options.setdefault("csv.skip-empty-rows", "true")
         rows = [row for row in rows if any(_cells(row[1]))]
@@ -64,8 +65,8 @@ def find_csv_columns(samples: Sequence[Sample], given: Mapping[str, str], partia
         misfits = valid_mask(text) & ~spells(text, family) if family else np.zeros(0, np.bool_)
         if misfits.any():
             index = int(np.argmax(misfits))
-            sample, record = rows[index]
-            place = f"{sample.path.name}:{count_lines(sample.text, record.start) + 1}"
+            (sample, top), record = rows[index]
+            place = f"{sample.path.name}:{count_lines(sample.text, top + record.start) + 1}"
             found.notes.append(f"`{name}` is a STRING only because {place} has {shown(column[index].as_py())} in it.")
         if family is None and len(values := _present(column)) and _dressed_numbers(values):
             found.notes.append(
@@ -83,18 +84,18 @@ def _cells(record: Record) -> list[str]:
     return [cell.strip() for cell in record.fields]
 
 
-def _body(sample: Sample, options: Mapping[str, str]) -> tuple[int, list[Record]]:
+def _body(sample: Sample, options: Mapping[str, str], most: int | None = None) -> tuple[int, list[Record]]:
     """Where the text below the skipped lines starts, and its records."""
     layout = read_options(CsvOptions, options, "csv.")
     text = without_last_line(sample.text) if layout.footer else sample.text
     top = end_of_lines(text, layout.skip_lines)
-    return (len(text), []) if top is None else (top, split(text[top:], options, whole=sample.whole))
+    return (len(text), []) if top is None else (top, split(text[top:], options, whole=sample.whole, most=most))
 
 
 def _find_header(sample: Sample, found: Findings) -> tuple[Record | None, int]:
     """The header and the number of fields. Sets the options that skip what stands above the rows."""
     options = found.options
-    top, records = _body(sample, options)
+    top, records = _body(sample, options, _ROWS_FOR_LAYOUT)
     if not records:
         raise WorkbenchError(f"{sample.path.name} has no rows to read.", fix="Check 'csv.skip-lines'." if top else None)
     width = usual_width(records)

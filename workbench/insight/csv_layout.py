@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import duckdb
@@ -18,14 +19,14 @@ from workbench.insight.column_types import likely_family, spells
 from workbench.options import read_options
 from workbench.types.arrays import Ints
 
-_SNIFFED_LINES = 2000
+_SNIFFED_LINES = 1000
 _LONGEST_TITLE = 30
 _DELIMITERS = (",", ";", "\\t", "|")
 
 
-def split(text: str, options: Mapping[str, str], *, whole: bool = True) -> list[Record]:
+def split(text: str, options: Mapping[str, str], *, whole: bool = True, most: int | None = None) -> list[Record]:
     splitter = RecordSplitter(read_options(CsvOptions, options, "csv."))
-    return [record for record in splitter.records(text, last=whole) if record.fields]
+    return [record for record in islice(splitter.records(text, last=whole), most) if record.fields]
 
 
 def sniff_dialect(text: str) -> dict[str, str]:
@@ -40,8 +41,9 @@ def sniff_dialect(text: str) -> dict[str, str]:
     rows = [line for line in lines if delimiter in line]
     if rows and all(line.count(delimiter + " ") >= usual_width(split(line, best)) - 1 for line in rows[-5:]):
         best = {**best, "csv.trim-spaces": "true"}
-    width = usual_width(split(tidy, best))
-    remarks = [record for record in split(tidy, best) if tidy[record.start] == "#"]
+    records = split(tidy, best)
+    width = usual_width(records)
+    remarks = [record for record in records if tidy[record.start] == "#"]
     if remarks and all(len(record.fields) != width for record in remarks):
         best = {**best, "csv.allow-comments": "true"}
     return {key: value for key, value in best.items() if (key, value) != ("csv.field-delimiter", ",")}

@@ -61,15 +61,14 @@ def _spans_lines(sample: Sample) -> bool:
 
 
 def _members(objects: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
-    """The values that are not null, by key. An empty key can name no column."""
+    """The values that are not null, by key. A key that is empty, or is not text, can name no column."""
     members: dict[str, list[Any]] = {}
     for each in objects:
         for key, value in each.items():
             values = members.setdefault(key, [])
             if value is not None:
                 values.append(value)
-    members.pop("", None)
-    return members
+    return {key: values for key, values in members.items() if key and not re.search("[\ud800-\udfff]", key)}
 
 
 def _type(name: str, values: list[Any], depth: int) -> DataType:

@@ -6,8 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from workbench.connectors.filesystem import FileOptions, table_files
 from workbench.errors import WorkbenchError
 from workbench.insight.disorder import Disorder, Scan
+from workbench.options import read_options
 from workbench.plan.table_spec import TableSpec
 from workbench.settings import Settings
 from workbench.ui.tables.checks import Trial, try_out
@@ -37,7 +39,8 @@ class Sheet:
     scan: Scan | None = None
     _opened: tuple[object, ...] = ()
     _scanned: TableSpec | None = None
-    _trial: tuple[TableSpec, Trial] | None = None
+    _scanned_files: object = None
+    _trial: tuple[object, Trial] | None = None
 
     @staticmethod
     def open(workspace: Workspace, name: str | None) -> Sheet:
@@ -71,8 +74,9 @@ class Sheet:
 
     def trial(self) -> Trial:
         table = self.table()
-        if self._trial is None or self._trial[0] != table or self._trial[1].obstacle:
-            self._trial = table, try_out(table, self.workspace.tables_folder)
+        tried = table, self._files()
+        if self._trial is None or self._trial[0] != tried:
+            self._trial = tried, try_out(table, self.workspace.tables_folder)
         return self._trial[1]
 
     def keep_scanning(self) -> None:
@@ -83,10 +87,18 @@ class Sheet:
                 table = replace(self.draft.table(0), name="scanned")
         if table != self._scanned:
             self.close()
-            self._scanned = table
+            self._scanned, self._scanned_files = table, self._files()
             if table is not None:
                 self.scan = Scan(table, self.workspace.tables_folder, Settings().zone)
                 self.scan.start().join(_SHORT_SCAN_SECONDS)
+
+    @property
+    def data_has_changed(self) -> bool:
+        return self._files() != self._scanned_files
+
+    def take_over_scan(self, other: Sheet) -> None:
+        self.scan, self._scanned, self._scanned_files = other.scan, other._scanned, other._scanned_files
+        self.draft.times = other.draft.times
 
     def close(self) -> None:
         if self.scan:
@@ -124,6 +136,13 @@ class Sheet:
         except WorkbenchError:
             return self.unreadable is None
 
+    def _files(self) -> object:
+        """Something that differs whenever the table's files do."""
+        with suppress(WorkbenchError, OSError):
+            _, files = table_files(read_options(FileOptions, self.draft.options), self.workspace.tables_folder)
+            return [(file, (status := file.stat()).st_size, status.st_mtime_ns) for file in files]
+        return None
+
     def _content(self) -> tuple[object, ...]:
         draft = self.draft
         return draft.name, dict(draft.options), list(draft.rows), list(draft.key), draft.time, draft.delay, draft.rest
@@ -155,8 +174,7 @@ class Desk:
         name = sheet.save(replacing=replacing)
         self._sheets.pop(sheet.stored_name, None)
         self.revert(name)
-        saved = self.sheet(name)
-        saved.scan, saved._scanned, saved.draft.times = sheet.scan, sheet._scanned, sheet.draft.times
+        self.sheet(name).take_over_scan(sheet)
         return name
 
     def revert(self, name: str | None) -> None:

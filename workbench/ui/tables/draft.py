@@ -176,10 +176,15 @@ class Draft:
             self.name = self._inferred_name = found.spec.name
 
     def set_rows(self, rows: Sequence[Row]) -> None:
-        """The key and the event time follow a column that is renamed, and let go of one that is deleted."""
+        """The key, the event time and datagen's options follow a column that is renamed, or go with it."""
         names = {row.identity: row.name for row in rows}
         new_name = {name: name for name in names.values()}
         new_name |= {row.name: names[row.identity] for row in self.rows if row.identity in names}
+        for old in [row.name for row in self.rows if new_name.get(row.name) != row.name]:
+            for key in [key for key in self.options if key.startswith(f"fields.{old}.")]:
+                value = self.options.pop(key)
+                if old in new_name:
+                    self.options[key.replace(f".{old}.", f".{new_name[old]}.", 1)] = value
         self.rows, self.fault = list(rows), None
         self.key = [new_name[name] for name in self.key if name in new_name]
         self.times = tuple(replace(t, column=new_name[t.column]) for t in self.times if t.column in new_name)

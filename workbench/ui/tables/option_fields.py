@@ -79,8 +79,7 @@ def _show_field(key: str, option: Option, draft: Draft, folder: Path) -> None:
     if option.value_type is bool and option.default is not None:
         checked = option.default if value is None else value.lower() == "true"
         binding = bound(key, checked, lambda on: change(None if on == option.default else str(on).lower()))
-        with st.container(key=f"tables-switch-{key}"):
-            st.checkbox(label, help=hint, **binding)
+        st.checkbox(label, help=hint, **binding)
     elif choices or option.value_type is bool:
         choices = choices or ["true", "false"]
         choices += [value] if value is not None and value not in choices else []

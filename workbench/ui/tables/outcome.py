@@ -1,5 +1,7 @@
 """What the form amounts to: its DDL and its first rows, and the ways to save, query, revert or delete it."""
 
+import re
+
 import streamlit as st
 
 from workbench.errors import WorkbenchError
@@ -40,15 +42,15 @@ def show_outcome(desk: Desk, sheet: Sheet) -> None:
     with st.container():
         if trial.mistake:
             show_error(trial.mistake, table.ddl() if table else ddl)
-        if sheet.edited and any(line.lstrip().startswith(("--", "/*")) for line in sheet.stored_ddl.splitlines()):
-            show_note("The stored DDL has comment lines, which saving from the form leaves out.", "warning")
+        if sheet.edited and re.search(r"--|/\*", re.sub(r"'[^'\n]*'|`[^`\n]*`", "", sheet.stored_ddl)):
+            show_note("The stored DDL has comments, which saving from the form leaves out.", "warning")
     if table or sheet.unreadable:
         with st.container(key="tables-ddl"):
             st.code(ddl, "sql", height=330 if ddl.count("\n") > _MOST_DDL_LINES else "content")
     if trial.obstacle:
         show_error(trial.obstacle)
         if sheet.edited:
-            show_note("The table can be saved all the same, for instance to INSERT into it.", "quiet")
+            show_note("The table can be saved all the same.", "quiet")
     elif table:
         _show_preview(table, trial)
 

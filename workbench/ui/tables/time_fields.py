@@ -1,5 +1,6 @@
 """The event-time column and the watermark's delay, with what the scan of the data proposes."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import streamlit as st
@@ -17,7 +18,7 @@ _NONE = "No event time"
 
 def show_event_time(sheet: Sheet) -> None:
     draft, time, seen = sheet.draft, sheet.draft.time, sheet.seen
-    section("Event time", "Windows need it. The delay is how long they wait for rows that come out of order.")
+    section("Event time", "Windows wait as long as the delay for rows that are out of order.")
     likely = [each.column for each in draft.times]
     names = list(
         dict.fromkeys([*likely, *(row.name for row in draft.rows if row.name), *([time.column] if time else [])])
@@ -49,7 +50,7 @@ def show_event_time(sheet: Sheet) -> None:
             )
     with st.container(key="tables-scan"):
         if sheet.scan and not sheet.scan.seen.finished and not sheet.scan.cancelled:
-            _show_progress(sheet)
+            _show_progress(sheet, sheet.scan.seen.safe_delay)
         elif seen:
             _show_findings(sheet, seen)
 
@@ -72,9 +73,9 @@ def _show_pattern(draft: Draft, time: EventTime) -> None:
 
 
 @st.fragment(run_every=0.5)
-def _show_progress(sheet: Sheet) -> None:
+def _show_progress(sheet: Sheet, proposal_in_form: int) -> None:
     scan = sheet.scan
-    if scan is None or scan.cancelled or scan.seen.finished:
+    if scan is None or scan.cancelled or scan.seen.finished or scan.seen.safe_delay != proposal_in_form:
         st.rerun()
     seen = scan.seen
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -85,13 +86,16 @@ def _show_progress(sheet: Sheet) -> None:
 
 def _show_findings(sheet: Sheet, seen: Disorder) -> None:
     draft = sheet.draft
-    if seen.error:
-        if seen.rows:  # else the preview has the same error
-            show_error(seen.error)
+    if not seen.finished or sheet.data_has_changed:
+        stopped = f"Only the first {seen.rows:,} rows were checked. Later ones may be further out of order."
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show_note("The data has changed since it was checked." if seen.finished else stopped, "warning")
+            st.button("Check again", on_click=sheet.close)
         return
-    if not seen.finished:
-        show_note(f"Only the first {seen.rows:,} rows were checked. Later ones may be further out of order.", "warning")
-        st.button("Check again", on_click=sheet.close)
+    if seen.error:
+        with suppress(WorkbenchError):
+            if not (sheet.trial().mistake or sheet.trial().obstacle):  # which stands beside the form
+                show_error(seen.error)
         return
     if draft.time is None:
         show_note(f"All {seen.rows:,} rows can be read.", "quiet")
