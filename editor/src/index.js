@@ -9,6 +9,7 @@ import { completionSource } from "./completion.js";
 import { flinkSql } from "./language.js";
 import { Saver } from "./saver.js";
 
+const RETRY_MS = 2000;
 const RESULTS_SETTLE_MS = 2500;
 
 const language = await (await fetch("/editor/language")).json();
@@ -16,7 +17,7 @@ const fromServer = Annotation.define();
 const editors = new Map();
 let lastAttention = null;
 
-addEventListener("pagehide", () => editors.forEach((editor) => editor.saver.flushByBeacon()));
+addEventListener("pagehide", () => editors.forEach((editor) => editor.saver.flushByRequest()));
 addEventListener("beforeunload", (event) => editors.forEach(({ saver }) => saver.isOverdue && event.preventDefault()));
 // Coming back from another program, ask for a rerun, which notices what was changed there.
 addEventListener("focus", () => editors.values().next().value?.component.setStateValue("woken", Date.now()));
@@ -43,7 +44,7 @@ class CellEditor {
       parent: this.element,
       extensions: [cell.kind === "sql" ? this.#sqlExtensions() : this.#markdownExtensions(), this.#extensions()],
     });
-    this.watch = setInterval(() => this.#showIfOverdue(), 1000);
+    this.watch = setInterval(() => this.#retryIfOverdue(), RETRY_MS);
   }
 
   get text() {
@@ -58,8 +59,9 @@ class CellEditor {
       this.view.dispatch({ changes, annotations: fromServer.of(true) });
     }
     if (cell.text === this.text) this.view.dispatch(setDiagnostics(this.view.state, problem ? [this.#diagnostic(problem)] : []));
-    if (this.preview) this.preview.innerHTML = html; // rendered by the server, with raw HTML and images turned off
-    this.#showIfOverdue();
+    // The server renders it, with raw HTML and images turned off.
+    if (html !== this.html) this.preview.innerHTML = this.html = html;
+    if (this.saver.isSaved) this.element.classList.remove("unsaved");
     if (attention?.cell === cell.id && attention.request !== lastAttention) {
       lastAttention = attention.request;
       this.#bringIntoView(attention.focus);
@@ -67,13 +69,14 @@ class CellEditor {
   }
 
   destroy() {
-    this.saver.flushByBeacon();
+    this.saver.flushByRequest();
     clearInterval(this.watch);
     this.view.destroy();
     this.element.remove();
   }
 
-  #showIfOverdue() {
+  #retryIfOverdue() {
+    if (this.saver.isOverdue) this.saver.flushByRequest();
     this.element.classList.toggle("unsaved", this.saver.isOverdue);
   }
 
@@ -110,6 +113,7 @@ class CellEditor {
     };
     this.preview = element("div", "cell-preview", this.element);
     this.preview.addEventListener("dblclick", edit);
+    this.preview.addEventListener("click", ({ target }) => target.closest("a")?.setAttribute("target", "_blank"));
     const button = element("button", "cell-edit", this.element);
     button.textContent = "Edit";
     button.addEventListener("click", edit);

@@ -1,6 +1,7 @@
 // Keeps one editor and the server's copy of its cell in step. workbench/workspace/editing.py is the other half.
 const TYPING_PAUSE_MS = 500;
 const OVERDUE_MS = 4000;
+const LARGEST_KEEPALIVE_BYTES = 60_000; // browsers refuse more
 
 export class Saver {
   writer = crypto.randomUUID();
@@ -19,7 +20,6 @@ export class Saver {
     return this.timer === null && this.acknowledged === this.sequence;
   }
 
-  // The server has gone away, so a beacon would not reach it either.
   get isOverdue() {
     return this.acknowledged < this.sequence && Date.now() - this.unsavedSince > OVERDUE_MS;
   }
@@ -38,9 +38,14 @@ export class Saver {
     this.send(this.#message());
   }
 
-  // For when the page is going away, and its websocket with it.
-  flushByBeacon() {
-    if (!this.isSaved) navigator.sendBeacon("/editor/edits", JSON.stringify(this.#message()));
+  // For when the websocket is gone, or is about to go with the page.
+  async flushByRequest() {
+    if (this.isSaved) return;
+    const message = this.#message();
+    const body = new Blob([JSON.stringify(message)]);
+    const request = { method: "POST", body, keepalive: body.size < LARGEST_KEEPALIVE_BYTES };
+    const response = await fetch("/editor/edits", request).catch(() => null);
+    if (response?.ok) this.acknowledged = Math.max(this.acknowledged, message.sequence);
   }
 
   // Returns whether the editor should now show the server's text, which someone else changed.

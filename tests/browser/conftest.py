@@ -12,7 +12,7 @@ from tests.serving import Server
 PATIENCE_MS = 30_000
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # Playwright holds the thread's event loop for as long as it runs
 def browser():
     with sync_playwright() as playwright:
         on_path = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])

@@ -48,9 +48,8 @@ def add_window_query(page, kind, *, table, size, slide=None):
     for label, seconds in {"Size": size, "Slide": slide}.items():
         if seconds:
             form.get_by_role("spinbutton", name=label).fill(str(seconds))
-            page.keyboard.press("Enter")
+    press(form, "Add and run")
     rhythm = f"a new one every {slide} seconds" if slide else "back to back"
     expect(form).to_contain_text(f"Windows of {size} seconds, {rhythm}")
-    press(form, "Add and run")
     expect(cells(page)).to_have_count(before + 1)
     return cells(page).nth(before)

@@ -7,7 +7,10 @@ from tests.browser.live_steps import counter, expect_state, live_view, table_row
 from tests.browser.notebook_steps import cells, choose, editor, press, retype, toolbar, use_tool
 from workbench.workspace.notebook import Notebook
 
-ORDERS = "CREATE TABLE `订单` (`value` INT, amount INT, `S.Time` INT) WITH ('connector' = 'datagen', 'rows-per-second' = '5')"
+ORDERS = (
+    "CREATE TABLE `订单` (`value` INT, amount INT, `S.Time` INT) "
+    "WITH ('connector' = 'datagen', 'rows-per-second' = '5')"
+)
 
 
 @pytest.fixture

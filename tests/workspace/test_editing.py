@@ -89,3 +89,12 @@ def test_an_unreadable_file_is_not_overwritten_and_the_edit_waits(notebook, file
     file.write_text("-- %%\n订单\n", "utf-8")
     notebook.refresh()
     assert (notebook.error, saved(file)) == (None, ["订单", "mine"])
+
+
+def test_text_typed_while_the_server_was_stopped_is_kept(workspace, notebook, file):
+    one, two = notebook.cells
+    restarted = OpenNotebook(workspace.notebooks, "n")
+    restarted.edit(typed(two, "two"))
+    restarted.edit(typed(one, "on"))
+    restarted.edit(typed(one, "only", sequence=2))
+    assert saved(file) == ["one", "two", "only"]

@@ -59,9 +59,9 @@ class Desk:
     def runner(self, notebook: OpenNotebook) -> Runner:
         return self._runners[notebook]
 
-    def run(self, notebook: OpenNotebook, cell_ids: list[str]) -> None:
+    def run(self, notebook: OpenNotebook, cell_ids: list[str]) -> str | None:
         notebook.refresh()
-        self.runner(notebook).run(Script.of(self.workspace, notebook), cell_ids)
+        return self.runner(notebook).run(Script.of(self.workspace, notebook), cell_ids)
 
     def origin_of(self, handle: JobHandle) -> str:
         with self._lock:

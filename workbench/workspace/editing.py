@@ -119,19 +119,15 @@ class OpenNotebook:
                 self._sequences[edit.cell][edit.writer] = edit.sequence
                 self._apply(edit)
 
-    def rescue(self, kind: CellKind, text: str) -> None:
-        """Keep what was typed into a page of an earlier server, whose ids mean nothing now."""
-        with self._changing() as cells:
-            if all(cell.text != text for cell in cells):
-                cells.append(OpenCell(kind, text, rescued_because="This was typed while the workbench was stopped."))
-
     def _apply(self, edit: Edit) -> None:
         edited = OpenCell(edit.kind, edit.text, edit.cell, writer=edit.writer)
         with self._changing() as cells:
             place = self._place_of(edit.cell)
-            if place is None:  # deleted elsewhere while it was being typed in
+            if place is None:
                 self.deleted = [(at, cell) for at, cell in self.deleted if cell.id != edit.cell]
-                cells.append(edited)
+                if all(cell.text != edit.text for cell in cells):
+                    reason = "This was typed into a cell that had been deleted, or while the workbench was stopped."
+                    cells.append(replace(edited, rescued_because=reason))
                 return
             old, cells[place] = cells[place], edited
             if old.revision != edit.base and old.writer != edit.writer and old.text != edit.text:

@@ -34,29 +34,29 @@ class Runner:
         self._earlier: deque[JobHandle] = deque()
         self._lock = threading.RLock()
 
-    def run(self, script: Script, cell_ids: Collection[str]) -> None:
-        """Run these cells from top to bottom, as far as the first error.
+    def run(self, script: Script, cell_ids: Collection[str]) -> str | None:
+        """Run these cells from top to bottom, as far as the first error. Returns the id of the part that has it.
 
         Jobs wait for each other, as on the command line. Only cells that cannot affect each other, because none of
         them writes to a table, run side by side.
         """
         with self._lock:
             check.cache_clear()  # what it found may depend on files that have changed since
-            plans: dict[str, list[Done | Job] | str] = {}
+            plans, failed_at = {}, None
             for cell_id in (part for part, _ in script.parts if part in cell_ids):
-                plans[cell_id] = _plan(script, cell_id)
-                if isinstance(plans[cell_id], str):
+                self._retire(cell_id)
+                plan, failed_at = _plan(script, cell_id)
+                if failed_at:
+                    self.runs[cell_id] = Run(script.basis(cell_id), failed_at=failed_at)
                     break
+                plans[cell_id] = plan
             writes = any(isinstance(step, Job) and step.target for plan in plans.values() for step in plan)
             previous = None
             for cell_id, plan in plans.items():
-                self._retire(cell_id)
-                if isinstance(plan, str):
-                    self.runs[cell_id] = Run(script.basis(cell_id), failed_at=plan)
-                    continue
                 handles, previous = self._submit(plan, previous if writes else None)
                 messages = tuple(step.message for step in plan if isinstance(step, Done))
                 self.runs[cell_id] = Run(script.basis(cell_id), messages, handles)
+            return failed_at
 
     def keep_only(self, cell_ids: Collection[str]) -> None:
         """Stop the jobs of all other cells."""
@@ -87,15 +87,15 @@ class Runner:
             self._engine.forget(self._earlier.popleft())
 
 
-def _plan(script: Script, cell_id: str) -> list[Done | Job] | str:
+def _plan(script: Script, cell_id: str) -> tuple[list[Done | Job], str | None]:
     """The cell's statements, planned in a new session, or else the id of the part that has an error."""
     session = script.workspace.session(script.workspace.notebooks.path)
     for part, sql in script.parts:
         try:
             with containing_bugs():
                 if part == cell_id:
-                    return list(session.run(sql))
+                    return list(session.run(sql)), None
                 session.define(sql)
         except WorkbenchError:
-            return part
+            return [], part
     raise KeyError(cell_id)

@@ -76,7 +76,7 @@ class Cells:
         # An error is only underlined while it is being typed. It is spelt out once it has stopped a run.
         if cell.id in problems and any(each.failed_at == cell.id for each in self.runs.values()):
             show_error(problems[cell.id], cell.text)
-        elif run and run.failed_at in problems:
+        elif run and run.failed_at and run.failed_at in problems:
             culprit = "the notebook's header" if run.failed_at == HEADER else "a cell above"
             show_note(f"Not run, because {culprit} has an error: {problems[run.failed_at].message}", "warning")
         if run and run.handles and is_stale:

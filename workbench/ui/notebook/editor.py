@@ -54,8 +54,8 @@ def bring_into_view(cell_id: str, *, focus: bool) -> None:
 
 
 def run_cell(notebook: OpenNotebook, cell_id: str) -> None:
-    shared.desk().run(notebook, [cell_id])
-    bring_into_view(cell_id, focus=False)
+    failed_at = shared.desk().run(notebook, [cell_id])
+    bring_into_view(failed_at or cell_id, focus=False)
 
 
 def take_edits() -> None:
@@ -67,8 +67,10 @@ def take_edits() -> None:
     runs_taken = st.session_state.setdefault("runs-taken", {})
     states = [st.session_state[key] for key in st.session_state if str(key).startswith(_KEY_PREFIX)]
     for message in filter(None, (state.get("edit") for state in states)):
-        notebook = _save(message)
-        if notebook and message["runs"] > runs_taken.get(message["writer"], 0):
+        if (notebook := shared.desk().find(message["notebook"])) is None:
+            continue
+        notebook.edit(_edit_in(message))
+        if message["runs"] > runs_taken.get(message["writer"], 0):
             runs_taken[message["writer"]] = message["runs"]
             run_cell(notebook, message["cell"])
 
@@ -83,16 +85,9 @@ def after_edits(action: Callable[[], object]) -> Callable[[], None]:
     return callback
 
 
-def _save(message: Mapping[str, Any]) -> OpenNotebook | None:
-    if notebook := shared.desk().find(message["notebook"]):
-        fields = {name: message[name] for name in ("cell", "text", "base", "writer", "sequence")}
-        notebook.edit(Edit(kind=CellKind(message["kind"]), **fields))
-    return notebook
-
-
-def _save_or_rescue(message: Mapping[str, Any]) -> None:
-    if _save(message) is None and message["name"] in shared.workspace().notebooks.names():
-        shared.desk().open(message["name"]).rescue(CellKind(message["kind"]), message["text"])
+def _edit_in(message: Mapping[str, Any]) -> Edit:
+    fields = {name: message[name] for name in ("cell", "text", "base", "writer", "sequence")}
+    return Edit(kind=CellKind(message["kind"]), **fields)
 
 
 def _for_completion(relation: Relation) -> dict[str, object]:
@@ -110,10 +105,15 @@ def _language(_: Request) -> Response:
     return JSONResponse({"reservedWords": sorted(RESERVED_WORDS), "functions": functions})
 
 
-async def _last_edit(request: Request) -> Response:
-    """What an editor that is going away has not seen saved."""
-    await run_in_threadpool(_save_or_rescue, await request.json())
+async def _unsaved_edit(request: Request) -> Response:
+    """From an editor that is closing or has lost its websocket, perhaps because this is a new server."""
+    message, desk = await request.json(), shared.desk()
+
+    def save() -> None:
+        (desk.find(message["notebook"]) or desk.open(message["name"])).edit(_edit_in(message))
+
+    await run_in_threadpool(save)
     return Response(status_code=204)
 
 
-EDITOR_ROUTES = (Route("/editor/language", _language), Route("/editor/edits", _last_edit, methods=["POST"]))
+EDITOR_ROUTES = (Route("/editor/language", _language), Route("/editor/edits", _unsaved_edit, methods=["POST"]))

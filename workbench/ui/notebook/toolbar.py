@@ -37,7 +37,7 @@ def choose(name: str) -> None:
 def show_toolbar(notebook: OpenNotebook) -> None:
     with st.container(key="toolbar", horizontal=True, vertical_alignment="center", gap="xsmall"):
         names = shared.workspace().notebooks.names()
-        _show_choice("Notebook", names, notebook.name, choose, icon="description", width=230)
+        _show_choice("Notebook", names, notebook.name, choose, icon="description", width=210)
         show_new_button()
         _show_name_form("Rename", "edit", notebook.name, lambda name: shared.desk().rename(notebook, name))
         with st.popover("Delete", icon=":material/delete:", type="tertiary", key=f"delete-{notebook.id}"):
@@ -45,11 +45,7 @@ def show_toolbar(notebook: OpenNotebook) -> None:
             st.button("Delete notebook", on_click=after_edits(lambda: shared.desk().delete(notebook)))
         st.space("stretch")
         _show_settings(notebook)
-        st.button(
-            "Run all",
-            icon=":material/fast_forward:",
-            on_click=after_edits(lambda: shared.desk().run(notebook, [cell.id for cell in notebook.cells])),
-        )
+        st.button("Run all", icon=":material/fast_forward:", on_click=after_edits(lambda: _run_all(notebook)))
 
 
 def show_new_button() -> None:
@@ -59,6 +55,11 @@ def show_new_button() -> None:
     )
 
 
+def _run_all(notebook: OpenNotebook) -> None:
+    if failed_at := shared.desk().run(notebook, [cell.id for cell in notebook.cells]):
+        bring_into_view(failed_at, focus=False)
+
+
 def _show_settings(notebook: OpenNotebook) -> None:
     _show_choice(
         "Time zone",
@@ -66,7 +67,7 @@ def _show_settings(notebook: OpenNotebook) -> None:
         notebook.header.zone or _DEFAULT_ZONE,
         lambda zone: notebook.set_header(zone=None if zone == _DEFAULT_ZONE else zone),
         icon="schedule",
-        width=240,
+        width=225,
         spell=lambda zone: f"{Settings().zone} (this computer)" if zone == _DEFAULT_ZONE else zone,
     )
     st.session_state["mode"] = "batch" if (notebook.header.mode or "").lower() == "batch" else "streaming"

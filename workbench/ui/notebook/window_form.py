@@ -8,7 +8,7 @@ from workbench.plan.windows import WindowKind, Windows, duration_in_words
 from workbench.session import Relation
 from workbench.types.datatype import NUMBERS
 from workbench.types.names import quote_name
-from workbench.ui.notebook.editor import after_edits, run_cell
+from workbench.ui.notebook.editor import run_cell
 from workbench.ui.text import show_note
 from workbench.workspace.editing import OpenNotebook
 from workbench.workspace.notebook import CellKind
@@ -38,15 +38,15 @@ def show_window_form(notebook: OpenNotebook, relations: Sequence[Relation]) -> N
     measures = _measures(table)
     chosen = st.multiselect("Compute", list(measures), default=["COUNT(*)"], select_all=False)
 
-    def add_and_run() -> None:
-        cell = notebook.add(CellKind.SQL, window_query(table, windows, keys, [measures[each] for each in chosen]))
-        run_cell(notebook, cell.id)
-
     words = windows.in_words()
     show_note(f"{words[0].upper()}{words[1:]}, on `{table.time_column}`.")
     if is_uneven := windows.size % windows.step != 0:
         show_note(f"Flink needs a size that is a multiple of the slide, {duration_in_words(windows.step)}.", "warning")
-    st.button("Add and run", type="primary", width="stretch", disabled=is_uneven, on_click=after_edits(add_and_run))
+    # Not a callback, which would miss a number that was typed just before the click.
+    if st.button("Add and run", type="primary", width="stretch") and not is_uneven:
+        cell = notebook.add(CellKind.SQL, window_query(table, windows, keys, [measures[each] for each in chosen]))
+        run_cell(notebook, cell.id)
+        st.rerun()
 
 
 def window_query(
