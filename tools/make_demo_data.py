@@ -18,7 +18,7 @@ NOON = int(datetime(2025, 6, 2, 12, tzinfo=UTC).timestamp())
 
 def shop_clicks() -> list[Event]:
     """Three minutes in a small shop. Now and then a phone loses its signal and reports a click much later."""
-    random = Random(38)
+    random = Random(33)
     shelves = {"books": 12.5, "garden": 24.0, "kitchen": 39.9, "toys": 17.25}
     arrivals: list[tuple[float, Event]] = []
     second = 0.5

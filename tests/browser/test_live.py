@@ -21,7 +21,7 @@ from tests.browser.live_steps import (
     watch_replay,
 )
 
-CLICKS = 145
+CLICKS = 155
 
 
 def run_cell(page, server, notebook, containing):
@@ -39,7 +39,7 @@ def run_script(page, server, name, script):
 def test_tumbling_windows_fire_and_late_rows_are_dropped(page, server):
     view = run_cell(page, server, "shop_clicks", "TUMBLE")
     watch_replay(view, read=CLICKS, late=8)
-    expect(view.get_by_role("slider")).to_have_value("144")
+    expect(view.get_by_role("slider")).to_have_value("124")
 
     press(view, "Chart")
     expect(marks(view, "^Final window .* pv · clicks = ").first).to_be_attached()
@@ -53,10 +53,10 @@ def test_tumbling_windows_fire_and_late_rows_are_dropped(page, server):
 def test_a_late_row_can_miss_some_hopping_windows(page, server):
     view = run_cell(page, server, "shop_clicks", "HOP(")
     expect(marks(view, "^Open window").nth(1)).to_be_attached()
-    watch_replay(view, read=CLICKS, late=6)
+    watch_replay(view, read=CLICKS, late=4)
 
     notebook_steps.choose(view, "Stretch to show", "200 rows")
-    expect(marks(view, "^Row .* late, dropped")).to_have_count(6)
+    expect(marks(view, "^Row .* late, dropped")).to_have_count(4)
     expect(marks(view, "^Row .* missed some windows").first).to_be_attached()
 
 

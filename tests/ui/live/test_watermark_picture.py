@@ -125,3 +125,10 @@ def test_hints_name_a_wrong_epoch_unit_and_heavy_losses(run_windows):
     assert "year 1970" in unit
     (losses,) = hints(run_windows(range(noon + 400, noon, -20), TUMBLE))
     assert losses.startswith("95% of the rows")
+
+
+def test_a_row_behind_the_watermark_is_explained_while_its_window_is_open(run_windows):
+    events = [11, 18, 12, 25, 26]
+
+    assert "window open: counted" in texts(draw(run_windows(events, TUMBLE, until=3))[0])
+    assert "window open: counted" not in texts(draw(run_windows(events, TUMBLE, until=4))[0])

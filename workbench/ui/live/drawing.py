@@ -93,6 +93,8 @@ class Layout:
     x_title: str | None = None
     """The title of an axis of whole numbers. None leaves the labels to the drawing."""
     y_axis: bool = False
+    width: int | None = None
+    """None takes the room that is left."""
     top: int = 14
     bottom: int = 46
 
@@ -123,7 +125,7 @@ class Drawing:
             "labels": _table(Label, self.labels),
         }
         spec = {**_spec(self.layout), "datasets": datasets}
-        with st.container(key=key):
+        with st.container(key=key, width=self.layout.width or "stretch"):
             st.vega_lite_chart(spec=spec, width="stretch", height=self.layout.height, alt=description)
 
 

@@ -32,8 +32,9 @@ def show_caption(text: str) -> None:
     st.html(tag("div", "live-caption", text))
 
 
-def show_placeholder(text: str) -> None:
-    st.html(tag("div", "live-placeholder", text))
+def show_placeholder(text: str, *, for_a_chart: bool = False) -> None:
+    """One for a chart is as tall as the chart, so that the page does not jump when the first row comes."""
+    st.html(tag("div", "live-placeholder live-tall" if for_a_chart else "live-placeholder", text))
 
 
 def show_styles() -> None:

@@ -13,7 +13,7 @@ from workbench.ui.live.series import Series, choose_series, series_chart
 
 def show_series(view: JobView, results: WindowResults, key: str) -> None:
     if len(results.rows) == 0:
-        show_placeholder(why_no_rows(view))
+        show_placeholder(why_no_rows(view), for_a_chart=not view.state.is_over)
         return
 
     chart = st.container(gap="xxsmall")

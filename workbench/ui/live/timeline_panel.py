@@ -21,7 +21,7 @@ _ROW_COUNTS = (50, 200, 1000, 20_000)
 def show_timeline(view: JobView, timeline: Timeline, key: str) -> None:
     history = History(timeline)
     if history.newest_row == 0:
-        show_placeholder(why_no_rows(view))
+        show_placeholder(why_no_rows(view), for_a_chart=not view.state.is_over)
         return
 
     picture = st.container(gap="xxsmall")
@@ -70,10 +70,8 @@ def _show_picture(history: History, stretch: Stretch, key: str) -> None:
 
     subtitle = f"{assigner.kind.value}: {assigner.in_words()} · {expression}"
     show_chart_heading("A window fires when the watermark passes its end", subtitle, _legend(assigner))
-    left, right = st.columns([3, 1], gap=None, wrap=False)
-    with left:
+    with st.container(horizontal=True, wrap=False, gap=None):
         rows.show(rows_key, rows_description)
-    with right:
         window_bars(history, stretch, windows).show(f"live-windows-{key}", "The number of rows in each window")
 
 

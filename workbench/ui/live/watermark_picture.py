@@ -74,7 +74,7 @@ class _Picture:
         self._lateness(places[self.history.fates[places] == Fate.LATE])
         self._label_firings(fired)
         if assigner is not None:
-            self._explain_a_counted_row(places)
+            self._explain_a_counted_row(assigner, places)
         return self.drawing
 
     def _time_axis(self, assigner: Windows | None) -> None:
@@ -189,10 +189,11 @@ class _Picture:
             elif window is fired[-1][0]:
                 self.annotations.add(label._replace(y=rule.y2, dx=-9, dy=-7, align="right"))
 
-    def _explain_a_counted_row(self, places: Ints) -> None:
-        """Being behind the watermark does not make a row late. Say so beside one such row, if there is room."""
+    def _explain_a_counted_row(self, assigner: Windows, places: Ints) -> None:
+        """Being behind the watermark does not make a row late. Say so beside one whose window is still open."""
         history = self.history
         counted = places[history.fates[places] == Fate.OUT_OF_ORDER]
+        counted = counted[history.row_closing(assigner.slice_end(history.times[counted])) > self.stretch.last]
         lags = history.watermarks[counted] - history.times[counted]
         for place in counted[np.argsort(-lags)[: min(3, np.count_nonzero(lags > 0))]]:
             row, time = int(history.rows[place]), int(history.times[place])

@@ -12,8 +12,8 @@ from workbench.ui.live.drawing import Box, Drawing, Extent, Label, Layout, Rule
 from workbench.ui.live.history import NEVER, History, Stretch, thinned
 
 PICTURE_HEIGHT = 420
-_TUMBLING = Layout(PICTURE_HEIGHT, left=8, right=12, x_title="Rows in the window")
-_OVERLAPPING = Layout(PICTURE_HEIGHT, left=58, right=12, x_title="Rows in the window")
+_TUMBLING = Layout(PICTURE_HEIGHT, left=8, right=16, width=240, x_title="Rows in the window")
+_OVERLAPPING = Layout(PICTURE_HEIGHT, left=58, right=16, width=260, x_title="Rows in the window")
 _MOST_LANES = 12
 _MOST_BARS = 150
 
