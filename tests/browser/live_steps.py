@@ -17,7 +17,7 @@ def control(view, name):
 
 
 def press(view, name):
-    """Click a control, such as `Pause`, `4×` or `Table`, as slowly as a person does."""
+    """Click a control, such as `Pause` or `Table`, as slowly as a person does."""
     control(view, name).click(delay=HELD_MS)
 
 

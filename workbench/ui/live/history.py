@@ -51,7 +51,8 @@ class History:
         self._front_rows, self._front_times = _rising(
             (first_rows[opened], starts[opened]), (self.rows, self.times), (self.step_rows, self.step_times)
         )
-        self.oldest_row, self.newest_row = self._front_rows[[0, -1]].tolist() if len(self._front_rows) else (0, 0)
+        self.oldest_row = int(self._front_rows[:1].max(initial=0))
+        self.newest_row = int(self._front_rows[-1:].max(initial=0))
         self.complete_from = first_kept if len(older_drops) or opened.any() else self.oldest_row
 
     def watermark_after(self, row: int) -> int:

@@ -101,7 +101,7 @@ def _look_back(history: History, key: str) -> int:
         return newest
     # A jump makes a new slider that starts there. Setting the old one's value is lost if two runs come close together.
     jump_key = f"{key}-jump-{newest}"
-    jumps, start = st.session_state.get(jump_key, (0, newest))
+    jumps, start = map(int, st.session_state.get(jump_key, (0, newest)))
     slider_key = f"{key}-row-{newest}-{jumps}"
     row = st.session_state.get(slider_key, start)
 
@@ -116,7 +116,7 @@ def _look_back(history: History, key: str) -> int:
             st.button(
                 label, key=f"{key}-{label}", icon=icon, size="small", disabled=not rows, on_click=jump, args=[rows]
             )
-    chosen: int = st.slider(
+    return st.slider(
         "Look back to row",
         oldest,
         newest,
@@ -126,4 +126,3 @@ def _look_back(history: History, key: str) -> int:
         label_visibility="collapsed",
         width=200,
     )
-    return chosen
