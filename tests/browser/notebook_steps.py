@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from workbench.plan.windows import duration_in_words
+
 
 def cells(page):
     return page.locator('[class*="st-key-cell-"]')
@@ -49,7 +51,7 @@ def add_window_query(page, kind, *, table, size, slide=None):
         if seconds:
             form.get_by_role("spinbutton", name=label).fill(str(seconds))
     press(form, "Add and run")
-    rhythm = f"a new one every {slide} seconds" if slide else "back to back"
-    expect(form).to_contain_text(f"Windows of {size} seconds, {rhythm}")
+    rhythm = f"a new one every {duration_in_words(slide * 1000)}" if slide else "back to back"
+    expect(form).to_contain_text(f"Windows of {duration_in_words(size * 1000)}, {rhythm}")
     expect(cells(page)).to_have_count(before + 1)
     return cells(page).nth(before)

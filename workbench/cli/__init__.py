@@ -13,7 +13,7 @@ _WORKSPACE = click.Path(file_okay=False, path_type=Path)
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--workspace", type=_WORKSPACE, help="Where notebooks and tables are kept.  [default: ~/FlinkWorkbench]")
-@click.option("--port", type=click.IntRange(0, 65535), help="The port on 127.0.0.1.  [default: a free one]")
+@click.option("--port", type=click.IntRange(0, 65535), help="The port on 127.0.0.1.  [default: 8501, or a free one]")
 @click.option("--no-browser", is_flag=True, help="Only print the app's URL.")
 @click.version_option(package_name="flink-sql-workbench")
 @click.pass_context
