@@ -41,9 +41,7 @@ def page(browser, server):
             faults.append(f"request to {request.url}")
 
     def watch_console(message):
-        # Opened at /tables, Streamlit first looks for its server under /tables/.
-        is_base_path_probe = "404" in message.text and "/_stcore/" in message.location["url"]
-        if message.type == "error" and not is_base_path_probe:
+        if message.type == "error":
             faults.append(f"console: {message.text} ({message.location['url']})")
 
     context = browser.new_context(viewport={"width": 1440, "height": 900})

@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import astuple
+from itertools import count
 
 import pyarrow as pa
 import pytest
@@ -190,3 +191,13 @@ def test_small_file_is_paced_and_constant_rows_are_not(session, engine):
 
     assert not constant.view.replayable
     assert constant.view.table.page(0, 5).to_pydict() == {"b": ["a"]}
+
+
+@pytest.mark.parametrize(("mode", "distinct_times"), [("streaming", 3), ("batch", 1)])
+def test_current_timestamp_follows_the_clock_only_when_streaming(tmp_path, mode, distinct_times):
+    session = Session(tmp_path, clock=count().__next__)
+    session.define(f"SET 'execution.runtime-mode' = '{mode}'; SET 'workbench.batch-size' = '1'")
+
+    times = session.query("SELECT CURRENT_TIMESTAMP FROM (VALUES 1, 2, 3)").to_arrow()
+
+    assert len(times["CURRENT_TIMESTAMP"].unique()) == distinct_times

@@ -19,6 +19,7 @@ from workbench.operators.state.plain import from_plain, is_object, to_plain
 from workbench.plan.expressions import AggregateCall
 from workbench.types.arrays import Ints, Mask, Values, stored, true_mask, valid_mask
 from workbench.types.datatype import FLOATS, MAX_DECIMAL_PRECISION, Kind, decimal
+from workbench.types.decimals import from_unscaled
 
 _LIMB_BITS = 24  # so a lane takes 2^39 rows before it can overflow
 
@@ -121,8 +122,7 @@ class DecimalSum(Accumulator):
             divisors = np.maximum(counts, 1).astype(dtype)
             half_up = (np.abs(digits) * (2 * rescale) + divisors) // (2 * divisors)
             digits = np.where(digits < 0, -half_up, half_up)
-        fits = np.abs(digits) < 10**MAX_DECIMAL_PRECISION
-        return from_plain(digits, (counts > 0) & fits, self.call.type)
+        return from_unscaled(digits, self.call.type, counts > 0)
 
 
 class _Beyond:

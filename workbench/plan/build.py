@@ -1,7 +1,7 @@
 """Makes expressions: checks types, inserts the casts that Flink would, and computes what is constant."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import tzinfo
 from functools import reduce
 
@@ -11,7 +11,7 @@ from workbench.errors import UnsupportedError, WorkbenchError
 from workbench.functions import Argument, resolve
 from workbench.functions.aggregates import AggregateFunction
 from workbench.plan.evaluate import Frame
-from workbench.plan.expressions import AggregateCall, Call, Case, Cast, Connective, Expression, Literal
+from workbench.plan.expressions import AggregateCall, Call, Case, Cast, Coalesce, Connective, Expression, Literal
 from workbench.types.coercion import can_cast, common_type, merged_type
 from workbench.types.datatype import BOOLEAN, NULL, NUMBERS, DataType, Kind
 
@@ -68,9 +68,9 @@ class Builder:
         return self._folded(Case(default.type.with_nullable(nullable), arguments=arguments))
 
     def coalesce(self, values: Sequence[Expression], name: str) -> Expression:
-        *tried, last = self.unify(values, name, merged_type)
-        case = self.case([(self.call("NOT", self.call("IS NULL", value)), value) for value in tried], last, name)
-        return replace(case, type=case.type.with_nullable(all(value.type.nullable for value in values)))
+        unified = tuple(self.unify(values, name, merged_type))
+        nullable = all(value.type.nullable for value in unified)
+        return self._folded(Coalesce(unified[0].type.with_nullable(nullable), arguments=unified))
 
     def null_if(self, value: Expression, other: Expression) -> Expression:
         return self.case([(self.call("=", value, other), UNTYPED_NULL)], value, "NULLIF")

@@ -12,8 +12,18 @@ import pyarrow.compute as pc
 
 from workbench.errors import WorkbenchError, located
 from workbench.functions import Context
-from workbench.plan.expressions import Call, Case, Cast, ColumnRef, Connective, CurrentWatermark, Expression, Literal
-from workbench.types.arrays import Ints, Mask, true_mask
+from workbench.plan.expressions import (
+    Call,
+    Case,
+    Cast,
+    Coalesce,
+    ColumnRef,
+    Connective,
+    CurrentWatermark,
+    Expression,
+    Literal,
+)
+from workbench.types.arrays import Ints, Mask, true_mask, valid_mask
 from workbench.types.casts import cast
 from workbench.types.datatype import Kind
 
@@ -47,6 +57,8 @@ class Frame:
                     return cast(self.evaluate(value), value.type, expression.type, self.context.zone, safe=safe)
             case Case():
                 return self._case(expression)
+            case Coalesce():
+                return self._coalesce(expression)
             case Connective():
                 return self._connective(expression)
             case CurrentWatermark():
@@ -77,6 +89,15 @@ class Frame:
         values = self._where(undecided, default)
         for chosen, outcome in outcomes:
             values = pc.if_else(chosen, outcome, values)
+        return values
+
+    def _coalesce(self, coalesce: Coalesce) -> pa.Array:
+        first, *rest = coalesce.arguments
+        values = self.evaluate(first)
+        for argument in rest:
+            if values.null_count:
+                missing = ~valid_mask(values)
+                values = pc.if_else(missing, self._where(missing, argument), values)
         return values
 
     def _connective(self, connective: Connective) -> pa.Array:

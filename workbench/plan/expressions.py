@@ -75,6 +75,11 @@ class Case(Expression):
 
 
 @dataclass(frozen=True)
+class Coalesce(Expression):
+    """The first argument that is not NULL. A row computes none after it."""
+
+
+@dataclass(frozen=True)
 class Connective(Expression):
     """AND, which FALSE decides, or OR, which TRUE decides. A row computes no argument after the deciding one."""
 

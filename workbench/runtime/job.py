@@ -64,7 +64,7 @@ class Job:
         self._read = self._unparsable = 0
         self._input_ended = False
         self._flowing: Iterator[Batch] | None = None
-        self._committed_at = clock()
+        self._committed_at = self._planned_at = clock()
 
     @property
     def zone(self) -> tzinfo:
@@ -113,7 +113,9 @@ class Job:
             batch = self._next_batch(self.settings.batch_size if max_rows is None else max_rows)
             if batch is None:
                 return None
-            self._flowing = self.pipeline.push(batch, self._clock())
+            # As in Flink, CURRENT_TIMESTAMP stands still in batch mode.
+            now = self._planned_at if self.settings.batch_mode else self._clock()
+            self._flowing = self.pipeline.push(batch, now)
         outputs: list[Batch] = []
         try:
             for output in self._flowing:

@@ -1,10 +1,9 @@
-"""Turns a query into a plan. Syntax that is not consumed here is refused, so that nothing is silently ignored."""
+"""Turns a query into a plan."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
 
 from sqlglot import exp
 
@@ -13,23 +12,22 @@ from workbench.errors import Span, UnsupportedError, WorkbenchError, located
 from workbench.plan import relations
 from workbench.plan.build import Builder
 from workbench.plan.expressions import AggregateCall, ColumnRef, Expression, Literal
-from workbench.plan.nodes import Filter, Limit, Node, Project, Sort, SortKey, Values
+from workbench.plan.nodes import Filter, Node, Project, Values
 from workbench.settings import Settings
 from workbench.sql.expression_binder import ExpressionBinder, Scope, require_type
+from workbench.sql.order_binder import sort_keys, sorted_and_cut
+from workbench.sql.select_list import Item, project, select_items, unused_name
 from workbench.sql.statement_parser import parse_query, table_name
-from workbench.sql.syntax import Constant, Name, Path, TableFunction, span_of
+from workbench.sql.syntax import Name, TableFunction, require_only, span_of
 from workbench.sql.table_binder import bind_table
 from workbench.sql.tokens import Text
 from workbench.sql.window_binder import bind_window
-from workbench.types.datatype import INTEGERS, NESTED, Field, Kind
+from workbench.types.datatype import Field
 from workbench.types.names import backticked
 
 _SORTING = ("order", "limit", "offset")
 _SELECT_CLAUSES = ("with_", "expressions", "distinct", "from_", "where", "group", "having", *_SORTING)
-_CLAUSE_NAMES = {"joins": "JOIN", "windows": "WINDOW", "qualify": "QUALIFY", "recursive": "WITH RECURSIVE"}
 _NO_TABLE = Values((), ((),))
-
-Item = tuple[Expression, str]
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,7 @@ class QueryBinder:
         plan = self.query(query)
         names: list[str] = []
         for column in plan.columns:
-            names.append(_unused(column.name, names))
+            names.append(unused_name(column.name, names))
         return renamed(plan, names)
 
     def query(self, query: exp.Expr) -> Node:
@@ -66,11 +64,13 @@ class QueryBinder:
                 case exp.Values():
                     return binder._values(query)
                 case exp.Subquery():
-                    _consumed(query, ("this", "alias", "with_", *_SORTING))
+                    require_only(query, ("this", "alias", "with_", *_SORTING))
                     inner = binder.query(query.this)
                     items: list[Item] = [(ref, inner.columns[ref.index].name) for ref in inner.refs()]
-                    keys = binder._sort_keys(query, items, ExpressionBinder(Scope(inner.columns), self.build))
-                    return binder._sorted(_project(inner, items), keys, len(inner.columns), query)
+                    keys = sort_keys(query, items, ExpressionBinder(Scope(inner.columns), self.build))
+                    return sorted_and_cut(
+                        project(inner, items), keys, len(inner.columns), query, streaming=self._streaming
+                    )
             raise UnsupportedError(f"{query.key.upper()} is not supported yet.")
 
     def table(self, name: Name) -> Node:
@@ -98,9 +98,9 @@ class QueryBinder:
     def _with(self, clause: exp.With | None) -> QueryBinder:
         binder = self
         if clause:
-            _consumed(clause, ("expressions",))
+            require_only(clause, ("expressions",))
             for definition in clause.expressions:
-                _consumed(definition, ("this", "alias"))
+                require_only(definition, ("this", "alias"))
                 plan = _aliased(binder.query(definition.this), definition)
                 binder = replace(binder, named={**binder.named, definition.alias: plan})
         return binder
@@ -122,7 +122,7 @@ class QueryBinder:
         )
 
     def _rows(self, values: exp.Values) -> list[list[Expression]]:
-        _consumed(values, ("expressions",))
+        require_only(values, ("expressions",))
         binder = ExpressionBinder(Scope(()), self.build)
         rows: list[list[Expression]] = []
         for row in values.expressions:
@@ -135,7 +135,7 @@ class QueryBinder:
         return rows
 
     def _select(self, select: exp.Select) -> Node:
-        _consumed(select, _SELECT_CLAUSES)
+        require_only(select, _SELECT_CLAUSES)
         source = select.args["from_"].this if select.args.get("from_") else None
         plan = self._relation(source) if source else _NO_TABLE
         qualifier = source and (source.alias or (source.this.names[-1] if isinstance(source, exp.Table) else None))
@@ -144,20 +144,20 @@ class QueryBinder:
         if where := select.args.get("where"):
             plan = Filter(plan, self.build.condition(binder.scalar(where.this, "WHERE"), "WHERE"))
 
-        items = _items(select.expressions, binder)
+        items = select_items(select.expressions, binder)
         shown = len(items)
         for expression, _ in items:
             require_type(expression)
-        keys = self._sort_keys(select, items, binder)
+        keys = sort_keys(select, items, binder)
         plan = self._projected(plan, items, select, binder)
         if distinct := select.args.get("distinct"):
-            _consumed(distinct, ())
+            require_only(distinct, ())
             if len(items) > shown:
                 raise WorkbenchError("With DISTINCT, ORDER BY can use only what is selected.", span=items[-1][0].span)
             refs = plan.refs()
             plan, outputs = relations.aggregate(plan, refs, [], streaming=self._streaming)
-            plan = _project(plan, [(outputs[ref], name) for ref, (_, name) in zip(refs, items, strict=True)])
-        return self._sorted(plan, keys, shown, select)
+            plan = project(plan, [(outputs[ref], name) for ref, (_, name) in zip(refs, items, strict=True)])
+        return sorted_and_cut(plan, keys, shown, select, streaming=self._streaming)
 
     def _projected(self, plan: Node, items: list[Item], select: exp.Select, binder: ExpressionBinder) -> Node:
         """The items, computed from the rows or, if the query aggregates, from their groups."""
@@ -166,7 +166,7 @@ class QueryBinder:
         expressions = [*(expression for expression, _ in items), *conditions]
         calls = list(dict.fromkeys(part for e in expressions for part in e.walk() if isinstance(part, AggregateCall)))
         if not (group or having or calls):
-            return _project(plan, items)
+            return project(plan, items)
         keys = list(dict.fromkeys(require_type(binder.scalar(node, "GROUP BY")) for node in _group_keys(group)))
         with located(select.args.get("from_") and span_of(select.args["from_"])):
             grouped, outputs = relations.aggregate(plan, keys, calls, streaming=self._streaming)
@@ -183,45 +183,7 @@ class QueryBinder:
 
         for condition in conditions:
             grouped = Filter(grouped, condition.rewrite(over_groups))
-        return _project(grouped, [(expression.rewrite(over_groups), name) for expression, name in items])
-
-    def _sort_keys(self, query: exp.Expr, items: list[Item], binder: ExpressionBinder) -> list[tuple[int, exp.Expr]]:
-        """The item that each part of ORDER BY sorts on. Those that are not selected are added to `items`."""
-        keys = []
-        shown = list(items)
-        for ordered in query.args["order"].expressions if query.args.get("order") else ():
-            _consumed(ordered, ("this", "desc", "nulls_first"))
-            expression = _sort_expression(ordered.this, shown, binder)
-            if expression not in (known for known, _ in items):
-                items.append((expression, f"${len(items)}"))
-            keys.append(([known for known, _ in items].index(expression), ordered))
-        return keys
-
-    def _sorted(self, plan: Node, keys: list[tuple[int, exp.Expr]], shown: int, query: exp.Expr) -> Node:
-        limit, offset = query.args.get("limit"), query.args.get("offset")
-        if keys and (limit or offset or _is_outermost(query)):  # as in Flink, a subquery's order alone means nothing
-            with located(span_of(query.args["order"])):
-                refs = plan.refs()
-                self._check_sort([refs[index] for index, _ in keys], plan, limited=bool(limit))
-            directions = [(refs[i], bool(key.args.get("desc")), key.args["nulls_first"]) for i, key in keys]
-            plan = Sort(plan, tuple(SortKey(*direction) for direction in directions))
-        if clause := limit or offset:
-            with located(span_of(clause)):
-                if plan.retracts:
-                    raise UnsupportedError(f"LIMIT on rows that {plan.updated_by} updates is not supported yet.")
-                if self._streaming and not limit:
-                    raise WorkbenchError("In streaming mode, OFFSET needs a LIMIT.")
-                plan = Limit(plan, _row_count(offset) if offset else 0, _row_count(limit) if limit else None)
-        return _project(plan, [(ref, plan.columns[ref.index].name) for ref in plan.refs()[:shown]])
-
-    def _check_sort(self, keys: list[ColumnRef], plan: Node, *, limited: bool) -> None:
-        if any(key.type.kind in NESTED for key in keys):
-            raise UnsupportedError("Sorting by a nested value is not supported yet.")
-        fix = "Switch to batch mode: SET 'execution.runtime-mode' = 'batch'."
-        if self._streaming and (limited or plan.columns[keys[0].index].rowtime):
-            raise UnsupportedError("ORDER BY in streaming mode is not supported yet.", fix=fix)
-        if self._streaming:
-            raise WorkbenchError("A stream has no end, so Flink sorts it only by event time or with a LIMIT.", fix=fix)
+        return project(grouped, [(expression.rewrite(over_groups), name) for expression, name in items])
 
 
 def renamed(plan: Node, names: Sequence[str]) -> Node:
@@ -230,88 +192,16 @@ def renamed(plan: Node, names: Sequence[str]) -> Node:
     return Project(plan, tuple(plan.refs()), tuple(names))
 
 
-def _is_outermost(query: exp.Expr) -> bool:
-    return query.find_ancestor(exp.Select) is None
-
-
 def _aliased(plan: Node, node: exp.Expr) -> Node:
     return renamed(plan, node.alias_column_names) if node.alias_column_names else plan
-
-
-def _project(plan: Node, items: Sequence[Item]) -> Project:
-    return Project(plan, tuple(expression for expression, _ in items), tuple(name for _, name in items))
-
-
-def _items(nodes: Sequence[exp.Expr], binder: ExpressionBinder) -> list[Item]:
-    items: list[Item] = []
-    for node in nodes:
-        if isinstance(node, Path) and isinstance(node.expressions[-1], exp.Star):
-            with located(span_of(node)):
-                for expression, name in _star(node, binder):
-                    items.append((replace(expression, span=span_of(node)), _unused(name, [n for _, n in items])))
-        else:
-            items.append((binder.bind(node.unalias()), node.alias or _default_name(node, len(items))))
-    return items
-
-
-def _star(path: Path, binder: ExpressionBinder) -> list[Item]:
-    scope = binder.scope
-    if len(scope.without_qualifier(path.names)) == 1:
-        if not scope.columns:
-            raise WorkbenchError("SELECT * needs a FROM.")
-        return [(scope.column(column.name, column.name), column.name) for column in scope.columns]
-    names = path.expressions[:-1]
-    row = binder.bind(Path(expressions=names))
-    if row.type.kind is not Kind.ROW:
-        raise WorkbenchError(f"{backticked(names[-1].name)} is {row.type}, which has no fields.")
-    return [(binder.bind(Path(expressions=[*names, exp.Identifier(this=f.name)])), f.name) for f in row.type.fields]
-
-
-def _default_name(node: exp.Expr, position: int) -> str:
-    while isinstance(node, exp.Paren):
-        node = node.this
-    if isinstance(node, Path):
-        return node.names[-1]
-    return node.name if isinstance(node, exp.Anonymous) and node.meta.get("bare") else f"EXPR${position}"
-
-
-def _unused(name: str, taken: Collection[str]) -> str:
-    return name if name not in taken else next(f"{name}{n}" for n in count() if f"{name}{n}" not in taken)
 
 
 def _group_keys(group: exp.Group | None) -> list[exp.Expr]:
     keys: list[exp.Expr] = []
     if group:
-        _consumed(group, ("expressions",))
+        require_only(group, ("expressions",))
         for node in group.expressions:
             if isinstance(node, exp.GroupingSets | exp.Rollup | exp.Cube):
                 raise UnsupportedError("GROUPING SETS, ROLLUP and CUBE are not supported yet.", span=span_of(group))
             keys += node.expressions if isinstance(node, exp.Tuple) else [node]
     return keys
-
-
-def _sort_expression(node: exp.Expr, items: Sequence[Item], binder: ExpressionBinder) -> Expression:
-    """A number is a place in SELECT, and a name that SELECT gives hides a column of that name."""
-    if isinstance(node, Constant) and node.this.type.kind in INTEGERS:
-        if not 1 <= (place := node.this.value.as_py()) <= len(items):
-            raise WorkbenchError(f"There is no column number {place}.", span=span_of(node))
-        return items[int(place) - 1][0]
-    return replace(binder, selected={name: expression for expression, name in items}).bind(node)
-
-
-def _row_count(clause: exp.Expr) -> int:
-    _consumed(clause, ("expression", "count", "direction", "limit_options"))
-    node = clause.args.get("expression") or clause.args.get("count")
-    if not isinstance(node, Constant) or node.this.type.kind not in INTEGERS or node.this.value.as_py() < 0:
-        raise WorkbenchError("Expected a number of rows.")
-    return int(node.this.value.as_py())
-
-
-def _consumed(node: exp.Expr, known: Collection[str]) -> None:
-    for key, value in node.args.items():
-        if value and key not in known:
-            part = value[0] if isinstance(value, list) else value
-            span = span_of(part if isinstance(part, exp.Expr) else node)
-            if key in _CLAUSE_NAMES:
-                raise UnsupportedError(f"{_CLAUSE_NAMES[key]} is not supported yet.", span=span)
-            raise WorkbenchError(f"Flink has no such form of {node.key.upper()}.", span=span)

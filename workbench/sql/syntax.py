@@ -3,14 +3,16 @@
 Every operator and function is an `exp.Anonymous` with its name and arguments as written.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
 from sqlglot import exp
 
-from workbench.errors import Span
+from workbench.errors import Span, UnsupportedError, WorkbenchError
 from workbench.plan.table_spec import TableSpec
+
+_CLAUSE_NAMES = {"joins": "JOIN", "windows": "WINDOW", "qualify": "QUALIFY", "recursive": "WITH RECURSIVE"}
 
 
 class Constant(exp.Expression):
@@ -42,6 +44,17 @@ class TableFunction(exp.Expression):
 def span_of(node: exp.Expr) -> Span | None:
     """Where the node, or else the first part of it that knows, was written."""
     return next((part.meta["span"] for part in node.dfs() if "span" in part.meta), None)
+
+
+def require_only(node: exp.Expr, known: Collection[str]) -> None:
+    """Refuse any other part of the node, so that none is silently ignored."""
+    for key, value in node.args.items():
+        if value and key not in known:
+            part = value[0] if isinstance(value, list) else value
+            span = span_of(part if isinstance(part, exp.Expr) else node)
+            if key in _CLAUSE_NAMES:
+                raise UnsupportedError(f"{_CLAUSE_NAMES[key]} is not supported yet.", span=span)
+            raise WorkbenchError(f"Flink has no such form of {node.key.upper()}.", span=span)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,9 @@
 from pathlib import Path
 
 import streamlit as st
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+from starlette.routing import Route
 
 from workbench.errors import WorkbenchError
 from workbench.ui.text import show_error
@@ -38,3 +41,13 @@ def show_failure(error: Exception) -> bool:
         )
     show_error(error)
     return True
+
+
+def _page_html(_: Request) -> HTMLResponse:
+    """Streamlit's own page, told where its server is. Opened at /tables, it would first look under /tables/."""
+    html = (Path(st.__file__).parent / "static" / "index.html").read_text("utf-8")
+    address = "<script>window.__streamlit = {BACKEND_BASE_URL: location.origin}</script>"
+    return HTMLResponse(html.replace("<head>", f"<head>{address}", 1), headers={"Cache-Control": "no-cache"})
+
+
+PAGE_ROUTES = [Route(f"/{name}", _page_html) for name in PAGE_NAMES[1:]]

@@ -15,7 +15,7 @@ from streamlit.web.bootstrap import load_config_options
 
 from workbench.errors import WorkbenchError
 from workbench.ui import shared
-from workbench.ui.app import STATIC, show_app, show_failure
+from workbench.ui.app import PAGE_ROUTES, STATIC, show_app, show_failure
 from workbench.ui.guard import LOOPBACK_NAMES, Guard
 from workbench.ui.live.downloads import DOWNLOAD_ROUTE
 from workbench.ui.notebook.editor import EDITOR_ROUTES
@@ -51,7 +51,7 @@ def serve(root: Path, port: int | None, open_browser: bool) -> None:
         port = listener.getsockname()[1]
         token = secrets.token_urlsafe(24)
         load_config_options({**_OPTIONS, **THEME, "server.port": port})
-        routes = [Mount("/assets", StaticFiles(directory=STATIC)), *EDITOR_ROUTES, DOWNLOAD_ROUTE]
+        routes = [Mount("/assets", StaticFiles(directory=STATIC)), *PAGE_ROUTES, *EDITOR_ROUTES, DOWNLOAD_ROUTE]
         app = Guard(st.App(show_app, routes=routes, on_script_error=show_failure), port, token)
         config = uvicorn.Config(app, log_level="warning", ws_per_message_deflate=False, timeout_graceful_shutdown=2)
 

@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from workbench.types.arrays import Mask, Values, from_stored, stored, valid_mask
 from workbench.types.datatype import BINARIES, NESTED, STRINGS, DataType, Kind
+from workbench.types.decimals import from_unscaled, unscaled
 
 _MAX_INT64_DIGITS = 18
-_LOW_WORD = 2**64 - 1
 
 
 @dataclass(frozen=True)
@@ -39,15 +39,13 @@ def to_plain(array: pa.Array, data_type: DataType) -> Values:
     elif data_type.kind is Kind.BOOLEAN:
         values = stored(array.cast(pa.int64()), np.int64)
     elif data_type.kind is Kind.DECIMAL:
-        low, high = stored(array, np.int64).reshape(-1, 2).T
-        values = high.astype(object) << 64 | low.view(np.uint64).astype(object) if is_object(data_type) else low
+        values = unscaled(array).astype(object if is_object(data_type) else np.int64, copy=False)
     else:
         values = stored(array, f"i{array.type.byte_width}").astype(np.int64, copy=False)
     return np.where(valid_mask(array), values, 0) if array.null_count else values
 
 
 def from_plain(values: Values, valid: Mask, data_type: DataType) -> pa.Array:
-    """`values` may also hold a wide decimal's digits as int64."""
     arrow_type = data_type.arrow
     if data_type.kind in STRINGS | BINARIES:
         return pa.array(values, arrow_type, mask=~valid)
@@ -57,10 +55,6 @@ def from_plain(values: Values, valid: Mask, data_type: DataType) -> pa.Array:
         return pa.array(values != 0, mask=~valid)
     if not valid.all():
         values = np.where(valid, values, 0)
-    if data_type.kind is not Kind.DECIMAL:
-        return from_stored(values.astype(f"i{arrow_type.byte_width}", copy=False), arrow_type, valid)
-    if values.dtype == object:
-        words = (values & _LOW_WORD).astype(np.uint64).view(np.int64), (values >> 64).astype(np.int64)
-    else:
-        words = values, values >> 63
-    return from_stored(np.column_stack(words), arrow_type, valid)
+    if data_type.kind is Kind.DECIMAL:
+        return from_unscaled(values, data_type, valid)
+    return from_stored(values.astype(f"i{arrow_type.byte_width}", copy=False), arrow_type, valid)
