@@ -15,7 +15,7 @@ from workbench.runtime.job import Job, system_clock
 from workbench.settings import Settings
 from workbench.sql import syntax
 from workbench.sql.insert_binder import bind_insert
-from workbench.sql.query_binder import QueryBinder, renamed
+from workbench.sql.query_binder import QueryBinder
 from workbench.sql.special_forms import SPECIAL_FORMS
 from workbench.sql.statement_parser import parse_script, parse_type
 from workbench.sql.table_binder import bind_table
@@ -130,14 +130,13 @@ class Session:
         return Values((column,), tuple((literal(name, STRING),) for name in names))
 
     def _create_view(self, statement: syntax.CreateView) -> Done:
-        view = View(statement.query_sql, tuple(name.text for name in statement.columns))
+        names = tuple(name.text for name in statement.columns)
         try:
-            plan = self._binder.result(statement.query)
+            selected = self._binder.view_columns(statement.query, names)
         except UnsupportedError as error:  # it must not keep the rest of a script from running
-            return Done(f"{self._create(statement, view).message} It cannot be used yet: {error.message}")
-        if view.column_names:
-            renamed(plan, view.column_names)
-        return self._create(statement, view)
+            created = self._create(statement, View(statement.query_sql, (), names))
+            return Done(f"{created.message} It cannot be used yet: {error.message}")
+        return self._create(statement, View(statement.query_sql, selected, names))
 
     def _create(self, statement: syntax.Create, entry: Entry) -> Done:
         name = statement.name

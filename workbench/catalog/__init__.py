@@ -21,9 +21,13 @@ class Table:
 
 @dataclass(frozen=True)
 class View:
-    """A query that is bound anew on each use. Empty `column_names` keep the query's own."""
+    """A query that is bound anew on each use. Empty `column_names` keep the query's own.
+
+    `selected` are the columns that the query had at first, which a star goes on meaning if a table is replaced.
+    """
 
     query: str
+    selected: tuple[str, ...]
     column_names: tuple[str, ...]
 
 

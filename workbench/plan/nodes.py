@@ -146,7 +146,10 @@ class AssignWatermarks(Step):
 
     @cached_property
     def columns(self) -> tuple[Column, ...]:
-        return tuple(replace(c, rowtime=index == self.time.index) for index, c in enumerate(self.input.columns))
+        columns = list(self.input.columns)
+        in_millis = replace(self.time.type, precision=3)  # whatever the table declares
+        columns[self.time.index] = Column(columns[self.time.index].name, in_millis, rowtime=True)
+        return tuple(columns)
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from workbench.errors import UnsupportedError, WorkbenchError
-from workbench.plan.expressions import AggregateCall, ColumnRef, Expression
+from workbench.plan.build import TRUE
+from workbench.plan.expressions import AggregateCall, Cast, ColumnRef, Expression
 from workbench.plan.nodes import (
     Aggregate,
+    AssignWatermarks,
     AssignWindows,
     Bound,
+    Filter,
     Grouping,
     Node,
+    Project,
     Scan,
     WindowAggregate,
     Windowing,
@@ -39,8 +43,6 @@ def assign_windows(source: Node, time: ColumnRef, windows: Windows, *, streaming
         )
     if source.updated_by:
         raise WorkbenchError(f"A window needs rows that never change, but {source.updated_by} updates them.")
-    if taken := [each.name for each in source.columns if each.name in (bound.value for bound in Bound)]:
-        raise WorkbenchError(f"The input of the window already has a column {taken[0]}.", fix="Rename it with AS.")
     _check_sizes(windows)
     return AssignWindows(source, time, Windowing(windows, plain_type), streaming)
 
@@ -70,6 +72,10 @@ def aggregate(
             edges = {Bound.START: start, Bound.END: end, Bound.TIME: time}
             outputs: dict[Expression, ColumnRef] = dict(zip((*others, *calls), values, strict=True))
             return windowed, outputs | {key: edges[bound] for key, (bound, _) in bounds.items()}
+    if _groups_are_single_rows(source, keys) and all(map(_is_its_own_single_value, calls)):
+        singles = (Cast(call.type, arguments=(call.value,)) for call in calls)
+        rows = Project(source, (*keys, *singles), ("",) * (len(keys) + len(calls)))
+        return rows, dict(zip((*keys, *calls), rows.refs(), strict=True))
     for call in calls:
         if source.retracts and not call.function.retracts:
             raise UnsupportedError(
@@ -78,6 +84,21 @@ def aggregate(
             )
     node = Aggregate(source, tuple(keys), tuple(calls), streaming)
     return node, dict(zip((*keys, *calls), node.refs(), strict=True))
+
+
+def _groups_are_single_rows(source: Node, keys: Sequence[Expression]) -> bool:
+    """Flink trusts a PRIMARY KEY: it does not look for repeats in rows that hold all of it."""
+    columns = {key.index for key in keys if isinstance(key, ColumnRef)}
+    while isinstance(source, Project | Filter | AssignWatermarks):
+        if isinstance(source, Project):
+            columns = {origin.index for i in columns if isinstance(origin := source.expressions[i], ColumnRef)}
+        source = source.input
+    key = source.table.primary_key if isinstance(source, Scan) else ()
+    return bool(key) and {source.columns[index].name for index in columns} >= set(key)
+
+
+def _is_its_own_single_value(call: AggregateCall) -> bool:
+    return call.function.name in ("SUM", "MIN", "MAX") and call.condition == TRUE
 
 
 def _why_not_sliced(windows: Windows, calls: Sequence[AggregateCall]) -> WorkbenchError | None:

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from workbench.plan.build import all_of, conjuncts
 from workbench.plan.expressions import ColumnRef, Expression
+from workbench.plan.foregone import with_known_empty_input, without_pinned_windows
 from workbench.plan.nodes import (
     AssignWatermarks,
     AssignWindows,
@@ -21,7 +22,6 @@ from workbench.plan.nodes import (
     Step,
     WindowAggregate,
 )
-from workbench.plan.pinned_windows import without_pinned_windows
 
 E = TypeVar("E", bound=Expression)
 
@@ -30,7 +30,8 @@ _MAX_MERGED_SIZE = 2000  # merging repeats expressions, which nested views could
 
 def optimize(plan: Node) -> Node:
     """An equivalent plan with the same columns."""
-    pruned, _ = _prune(_simplify(without_pinned_windows(plan)), set(range(len(plan.columns))))
+    simplified = with_known_empty_input(_simplify(without_pinned_windows(plan)))
+    pruned, _ = _prune(simplified, set(range(len(plan.columns))))
     return pruned
 
 

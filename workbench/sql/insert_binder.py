@@ -25,6 +25,12 @@ def bind_insert(insert: Insert, binder: QueryBinder) -> tuple[Node, Target]:
         source = binder.query(insert.query)
         values = _fitted(source.refs(), _filled_fields(insert, fields), fields, binder.build)
     plan = Project(source, values, tuple(each.name for each in fields))
+    if sum(column.rowtime for column in plan.columns) > 1:
+        raise WorkbenchError(
+            "Flink writes only one event-time column to a table, and this query has several.",
+            span=span_of(insert.query),
+            fix="CAST all but one of them to TIMESTAMP(3).",
+        )
     required = [ref for ref, each in zip(plan.refs(), fields, strict=True) if ref.type.nullable > each.type.nullable]
     return _without_nulls(plan, required, binder), Target(table.spec, table.folder, insert.table.span)
 

@@ -50,10 +50,15 @@ class QueryBinder:
     def result(self, query: exp.Expr) -> Node:
         """A whole query, whose columns get names that differ."""
         plan = self.query(query)
-        names: list[str] = []
-        for column in plan.columns:
-            names.append(unused_name(column.name, names))
-        return renamed(plan, names)
+        return renamed(plan, _distinct_names(plan))
+
+    def view_columns(self, query: exp.Expr, given_names: Sequence[str]) -> tuple[str, ...]:
+        """Check a new view's query, and give the names of its result."""
+        plan = self.query(query)
+        names = [column.name for column in (renamed(plan, given_names) if given_names else plan).columns]
+        if repeated := next((name for name in names if names.count(name) > 1), None):
+            raise WorkbenchError(f"The view has several columns called {backticked(repeated)}.", fix="Rename with AS.")
+        return _distinct_names(plan)
 
     def query(self, query: exp.Expr) -> Node:
         with located(span_of(query)):
@@ -91,6 +96,8 @@ class QueryBinder:
         try:
             query = parse_query(Text(view.query, used=name.span))
             plan = QueryBinder(self.catalog, self.settings, views=(*self.views, name.text)).result(query)
+            if view.selected:
+                plan = project(plan, [(Scope(plan.columns).column(each, each), each) for each in view.selected])
             return renamed(plan, view.column_names) if view.column_names else plan
         except WorkbenchError as error:
             raise type(error)(f"In view {backticked(name.text)}: {error.message}", fix=error.fix) from None
@@ -190,6 +197,13 @@ def renamed(plan: Node, names: Sequence[str]) -> Node:
     if len(names) != len(plan.columns):
         raise WorkbenchError(f"There are {len(names)} names for {len(plan.columns)} columns.")
     return Project(plan, tuple(plan.refs()), tuple(names))
+
+
+def _distinct_names(plan: Node) -> tuple[str, ...]:
+    names: list[str] = []
+    for column in plan.columns:
+        names.append(unused_name(column.name, names))
+    return tuple(names)
 
 
 def _aliased(plan: Node, node: exp.Expr) -> Node:

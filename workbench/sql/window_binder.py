@@ -59,7 +59,7 @@ def _by_name(call: TableFunction, kind: WindowKind) -> dict[str, exp.Expr]:
 
 def _time_column(descriptor: exp.Expr, source: Node) -> ColumnRef:
     match descriptor, descriptor.expressions:
-        case exp.Anonymous(name="DESCRIPTOR"), [Path() as path]:
+        case exp.Anonymous(name="DESCRIPTOR"), [Path() as path, *_]:
             with located(span_of(path)):
                 column = Scope(source.columns).column(path.names[0], ".".join(path.names))
             if len(path.names) == 1:

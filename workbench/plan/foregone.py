@@ -1,32 +1,33 @@
-"""A condition such as `window_start = TIMESTAMP '...'` turns a window aggregate into an ordinary one.
-
-Flink's planner takes a constant key out of GROUP BY. What is left no longer names a window, so the query updates
-its result and counts late rows. That shows in the answer, so we do the same.
-"""
+"""Conclusions that Flink's planner draws before it reads a row. They show in its answers, so we draw them too."""
 
 from dataclasses import replace
 from itertools import takewhile
 
 from workbench.errors import UnsupportedError
-from workbench.plan.build import conjuncts, literal
-from workbench.plan.expressions import Call, Cast, ColumnRef, Expression, Literal
+from workbench.plan.build import literal
+from workbench.plan.conditions import is_never_true, pinned_columns
 from workbench.plan.nodes import (
     Aggregate,
     AssignWindows,
     Bound,
     Filter,
+    Limit,
     Node,
     Project,
     RequireValues,
     Step,
+    Values,
     WindowAggregate,
     chain,
 )
-from workbench.types.datatype import Kind
 
 
 def without_pinned_windows(plan: Node) -> Node:
-    """Takes the plan as it was bound, in which every window aggregate reads assigned windows."""
+    """A condition such as `window_start = TIMESTAMP '...'` turns a window aggregate into an ordinary one.
+
+    Flink takes the constant key out of GROUP BY. What is left no longer names a window, so the query updates its
+    result and counts late rows. The plan must be as it was bound, with every window aggregate on assigned windows.
+    """
     nodes = chain(plan)
     for place, node in enumerate(nodes):
         if not (isinstance(node, WindowAggregate) and node.streaming):
@@ -46,15 +47,28 @@ def without_pinned_windows(plan: Node) -> Node:
     return plan
 
 
-def _pins_a_window(node: Filter) -> bool:
-    def is_edge(value: Expression) -> bool:
-        if isinstance(value, Cast) and value.type.kind is Kind.TIMESTAMP:
-            (value,) = value.arguments
-        window = node.columns[value.index].window if isinstance(value, ColumnRef) else None
-        return window is not None and window[0] is not Bound.TIME
+def with_known_empty_input(plan: Node) -> Node:
+    """A streaming aggregate over all rows gives nothing for no rows, unless it is plain that there can be none.
 
-    equalities = [part.arguments for part in conjuncts(node.condition) if isinstance(part, Call) and part.name == "="]
-    return any(any(map(is_edge, sides)) and any(isinstance(s, Literal) for s in sides) for sides in equalities)
+    Then it gives the one row that batch mode would.
+    """
+    if not isinstance(plan, Step):
+        return plan
+    if isinstance(plan, Aggregate) and not plan.keys and _is_empty(plan.input):
+        return replace(plan, input=Values(plan.input.fields, ()), streaming=False)
+    return replace(plan, input=with_known_empty_input(plan.input))
+
+
+def _is_empty(node: Node) -> bool:
+    if (isinstance(node, Filter) and is_never_true(node.condition)) or (isinstance(node, Limit) and node.count == 0):
+        return True
+    passes_emptiness_on = isinstance(node, Project | Filter | Limit) or (isinstance(node, Aggregate) and node.keys)
+    return isinstance(node, Step) and bool(passes_emptiness_on) and _is_empty(node.input)
+
+
+def _pins_a_window(node: Filter) -> bool:
+    windows = (node.columns[index].window for index in pinned_columns(node.condition))
+    return any(window and window[0] is not Bound.TIME for window in windows)
 
 
 def _ordinary(node: WindowAggregate) -> Project:
