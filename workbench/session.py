@@ -148,8 +148,11 @@ class Session:
         return Done(f"Created {kind_of(entry)} {quoted}." if created else f"{quoted} exists already, and is kept.")
 
     def _drop(self, drop: syntax.Drop) -> Done:
+        shared = self._catalog.is_shared(drop.name.text)
         with located(drop.name.span):
             dropped = self._catalog.drop(drop.name.text, drop.kind, temporary=drop.temporary, if_exists=drop.if_exists)
+        if dropped and shared:
+            return Done(f"{backticked(drop.name.text)} is hidden from here on. The workspace keeps the table.")
         return Done(f"{'Dropped' if dropped else 'There is no'} {drop.kind} {backticked(drop.name.text)}.")
 
     def _set(self, statement: syntax.SetOption) -> Done:

@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -125,3 +126,21 @@ def test_ctrl_c_ends_an_endless_query_in_good_order(tmp_path):
     assert process.returncode == 130
     assert b" read = " in errors
     assert b"Traceback" not in errors
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without telling it")
+def test_endless_insert_keeps_its_rows_when_terminated(tmp_path):
+    script = tmp_path / "endless.sql"
+    script.write_text("""
+        CREATE TABLE t (n INT) WITH ('connector' = 'datagen');
+        CREATE TABLE kept (n INT) WITH ('connector' = 'filesystem', 'path' = 'kept', 'format' = 'csv');
+        INSERT INTO kept SELECT n FROM t""")
+    with subprocess.Popen([*COMMAND, "run", script], stderr=subprocess.PIPE) as process:
+        while not any(file.stat().st_size for file in tmp_path.glob("kept/.part-*")):
+            with suppress(subprocess.TimeoutExpired):
+                assert process.wait(0.05) is None
+        process.terminate()
+        _, errors = process.communicate()
+
+    assert b" written to " in errors
+    assert {file.name[:5] for file in tmp_path.glob("kept/*")} == {"part-"}

@@ -201,3 +201,27 @@ def test_current_timestamp_follows_the_clock_only_when_streaming(tmp_path, mode,
     times = session.query("SELECT CURRENT_TIMESTAMP FROM (VALUES 1, 2, 3)").to_arrow()
 
     assert len(times["CURRENT_TIMESTAMP"].unique()) == distinct_times
+
+
+def test_endless_insert_becomes_visible_every_ten_seconds(tmp_path):
+    now = 0
+    session = Session(tmp_path, clock=lambda: now)
+    session.define("""
+        CREATE TABLE ticks (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '10');
+        CREATE TABLE kept (n INT) WITH ('connector' = 'filesystem', 'path' = 'kept', 'format' = 'json');
+    """)
+    job, committed = session.execute("INSERT INTO kept SELECT n FROM ticks"), {}
+
+    for now in range(0, 12_000, 100):
+        job.step()
+        committed[now] = job.committed
+
+    assert committed[9_900] == 0
+    assert 95 <= committed[10_000] == len(session.query("SELECT * FROM kept").to_arrow())
+    job.close()
+
+
+def test_limit_reads_no_more_than_it_needs(session):
+    assert final_view(session.query("SELECT k FROM t LIMIT 2 OFFSET 1")).accounting == Accounting(
+        3, filtered=1, counted=2
+    )

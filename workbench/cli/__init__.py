@@ -1,6 +1,7 @@
 """The `workbench` command. Each subcommand imports only what it needs, so that it starts at once."""
 
 import io
+import signal
 import sys
 from pathlib import Path
 
@@ -60,6 +61,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe would otherwise refuse Chinese text
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Being told to end, or losing the terminal, is as Ctrl+C: an endless INSERT keeps what it has written.
+    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(ending) is signal.SIG_DFL:
+            signal.signal(ending, signal.default_int_handler)
     try:
         workbench(prog_name="workbench")
     except WorkbenchError as error:

@@ -44,6 +44,7 @@ def _session(file: Path, workspace_root: Path | None) -> Session:
 
 def _run_job(job: Job, printer: Printer | None) -> None:
     progress, emitted, started = _ProgressLine(), 0, time.monotonic()
+    interrupted = False
     try:
         with closing(job.steps()) as steps:
             for outputs in steps:
@@ -53,14 +54,22 @@ def _run_job(job: Job, printer: Printer | None) -> None:
                         progress.clear()
                         printer.print(batch)
                 progress.update(job)
+    except KeyboardInterrupt:
+        interrupted = True
+        raise
     finally:
         progress.clear()
         if printer and (emitted or job.finished):
             printer.finish()
-        if job.finished or job.accounting.read:
-            parts = asdict(job.accounting)
-            read = f"{parts.pop('read'):,} read = {' + '.join(f'{count:,} {name}' for name, count in parts.items())}"
-            print(f"{read}; {emitted:,} emitted in {time.monotonic() - started:.2f} s", file=sys.stderr)
+        if job.finished or interrupted:  # a failure leaves a batch half done, whose rows are in no column
+            print(_summary(job, emitted, time.monotonic() - started), file=sys.stderr)
+
+
+def _summary(job: Job, emitted: int, seconds: float) -> str:
+    parts = asdict(job.accounting)
+    read = f"{parts.pop('read'):,} read = {' + '.join(f'{count:,} {name}' for name, count in parts.items())}"
+    output = f"{job.committed:,} written to {job.destination}" if job.destination else f"{emitted:,} emitted"
+    return f"{read}; {output} in {seconds:.2f} s"
 
 
 class _ProgressLine:

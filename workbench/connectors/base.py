@@ -57,6 +57,8 @@ class Source(ABC):
 
 class Sink(ABC):
     accepts_updates: bool
+    folder: Path | None = None
+    """Where a sink of files puts them. Only such a sink holds rows back until `commit`."""
 
     @abstractmethod
     def write(self, batch: Batch) -> None:

@@ -142,7 +142,7 @@ class FileSink(Sink):
     accepts_updates = False
 
     def __init__(self, options: FileOptions, table: TableSpec, surroundings: Surroundings) -> None:
-        self._folder = resolve_path(options.path, surroundings.folder)
+        self.folder = self._folder = _root(options, surroundings.folder)
         self._format = open_format(options.format, table.options, table.physical_fields, surroundings.zone)
         self._encoder = codecs.getincrementalencoder(self._format.encoding)()
         self._file: BinaryIO | None = None

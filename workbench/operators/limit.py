@@ -12,17 +12,18 @@ class Limit(Operator):
 
     def __init__(self, node: nodes.Limit) -> None:
         self._start = node.offset
-        self._stop = np.inf if node.count is None else node.offset + node.count
+        self._stop = None if node.count is None else node.offset + node.count
         self._seen = 0
 
     @property
-    def is_full(self) -> bool:
-        return self._seen >= self._stop
+    def room(self) -> int | None:
+        """How many more rows it needs. None if it takes all."""
+        return None if self._stop is None else max(self._stop - self._seen, 0)
 
     def process(self, batch: Batch, host: Host) -> Iterator[Batch]:
         places = np.arange(self._seen, self._seen + len(batch))
         self._seen += len(batch)
-        kept = (places >= self._start) & (places < self._stop)
+        kept = (places >= self._start) & (self._stop is None or places < self._stop)
         host.drop(batch.sequence, kept, Reason.FILTERED)
         yield batch.keep(kept)
 

@@ -32,14 +32,15 @@ def assign_windows(source: Node, time: ColumnRef, windows: Windows, *, streaming
         raise WorkbenchError(
             f"{name} is {plain_type}, so it cannot drive a window.",
             span=time.span,
-            fix="Use a TIMESTAMP column. A computed column makes one: TO_TIMESTAMP(text), "
+            fix=_other_rowtime(source)
+            or "Use a TIMESTAMP column. A computed column makes one: TO_TIMESTAMP(text), "
             "or TO_TIMESTAMP_LTZ(number, 0) for epoch seconds and TO_TIMESTAMP_LTZ(number, 3) for milliseconds.",
         )
     if streaming and not column.rowtime:
         raise WorkbenchError(
             f"{name} is a plain {plain_type}, so it cannot drive a window.",
             span=time.span,
-            fix=column.rowtime_advice or _watermark_advice(source, column.name),
+            fix=column.rowtime_advice or _other_rowtime(source) or _watermark_advice(source, column.name),
         )
     if source.updated_by:
         raise WorkbenchError(f"A window needs rows that never change, but {source.updated_by} updates them.")
@@ -141,9 +142,12 @@ def _check_sizes(windows: Windows) -> None:
         )
 
 
+def _other_rowtime(source: Node) -> str | None:
+    name = next((column.name for column in source.columns if column.rowtime), None)
+    return name and f"The event time is {backticked(name)}: write DESCRIPTOR({quote_name(name)})."
+
+
 def _watermark_advice(source: Node, name: str) -> str:
-    if others := [column.name for column in source.columns if column.rowtime]:
-        return f"The watermark is on {backticked(others[0])}; use that column, or change the WATERMARK clause."
     origin = chain(source)[0]
     owner = f"table {backticked(origin.table.name)}" if isinstance(origin, Scan) else "a table"
     return f"Add to {owner}: WATERMARK FOR {quote_name(name)} AS {quote_name(name)} - INTERVAL '5' SECOND"

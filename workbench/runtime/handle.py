@@ -90,7 +90,7 @@ class JobHandle:
             if run.job.finished:
                 self._end(run, JobState.FINISHED)
             elif time.monotonic() >= self._next_view_at:
-                self._publish(run, whole=self._changed)
+                self._publish(run, whole=self._changed or run.job.committed != self.view.committed)
             return outputs is not None
         return False
 
@@ -123,6 +123,7 @@ class JobHandle:
             if state is JobState.FINISHED:
                 self._after = None
                 self._began = self._paced_at = time.monotonic()
+                self._changed = True
             elif state.is_over:
                 self._end(run, JobState.STOPPED)
         return self._after is None
@@ -171,6 +172,7 @@ class JobHandle:
         return JobView(
             state=self._state,
             error=self._error,
+            waits_for=self._after.id if self._after and not self._state.is_over else None,
             seconds=time.monotonic() - self._began,
             progress=run.job.progress,
             replayable=replayable,
@@ -180,6 +182,8 @@ class JobHandle:
             columns=run.job.columns,
             updating=run.job.updating,
             table=run.results.table(),
+            committed=run.job.committed,
+            destination=str(run.job.destination) if run.job.destination else None,
             changelog=run.results.changelog(),
             timeline=run.timeline.view() if run.timeline else None,
             window_results=run.window_results.view(system_clock()) if run.window_results else None,

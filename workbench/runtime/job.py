@@ -61,7 +61,7 @@ class Job:
         self._chunk = Chunk((), 0, str, progress=0.0)
         self._chunk_start = 0  # the sequence number of its first row
         self._progress_before_chunk = 0.0
-        self._read = self._unparsable = 0
+        self._read = self._unparsable = self._written = self._committed = 0
         self._input_ended = False
         self._flowing: Iterator[Batch] | None = None
         self._committed_at = self._planned_at = clock()
@@ -82,6 +82,15 @@ class Job:
             return None
         share = (self._read - self._chunk_start) / max(self._chunk.length, 1)
         return self._progress_before_chunk + share * (self._chunk.progress - self._progress_before_chunk)
+
+    @property
+    def destination(self) -> Path | None:
+        return self._sink.folder if self._sink else None
+
+    @property
+    def committed(self) -> int:
+        """How many of an INSERT's rows readers can see."""
+        return self._committed if self.destination else self._written
 
     @property
     def has_found_rows(self) -> bool:
@@ -204,9 +213,10 @@ class Job:
 
     def _next_batch(self, max_rows: int) -> Batch | None:
         start = self._read - self._chunk_start
-        if start == self._chunk.length or not self.pipeline.wants_more:
+        wanted = self.pipeline.rows_wanted
+        if start == self._chunk.length or wanted == 0:
             with located(self._source_span):
-                chunk = self._source.read() if self.pipeline.wants_more else None
+                chunk = None if wanted == 0 else self._source.read()
             if chunk is None:
                 return self._end_of_input()
             self._unparsable += chunk.unparsable
@@ -214,7 +224,7 @@ class Job:
                 return None
             self._progress_before_chunk = self._chunk.progress or 0.0
             self._chunk, self._chunk_start, start = chunk, self._read, 0
-        count = min(max_rows, self.settings.batch_size, self._chunk.length - start)
+        count = min(max_rows, self.settings.batch_size, self._chunk.length - start, wanted or max_rows)
         if count == 0:
             return None
         self._read += count
@@ -230,11 +240,12 @@ class Job:
         if self._sink:
             with located(self._sink_span):
                 self._sink.write(batch)
+            self._written += len(batch)
 
     def _commit(self, sink: Sink) -> None:
         with located(self._sink_span):
             sink.commit()
-        self._committed_at = self._clock()
+        self._committed, self._committed_at = self._written, self._clock()
 
     def _with_row(self, error: RowError) -> WorkbenchError:
         index = error.sequence - self._chunk_start

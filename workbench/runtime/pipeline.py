@@ -77,8 +77,14 @@ class Pipeline:
         return sum(operator.waiting for operator in self.operators[: self._stages_of_source_rows])
 
     @property
-    def wants_more(self) -> bool:
-        return not any(isinstance(operator, Limit) and operator.is_full for operator in self.operators)
+    def rows_wanted(self) -> int | None:
+        """How many more source rows can have an effect, if a LIMIT tells."""
+        one_for_one = True
+        for operator in self.operators:
+            if isinstance(operator, Limit) and (one_for_one or operator.room == 0):
+                return operator.room
+            one_for_one &= isinstance(operator, Project | AssignWatermarks)
+        return None
 
     def tap(self, edge: int, listener: Callable[[Batch], None]) -> None:
         self._taps[edge].append(listener)

@@ -112,6 +112,8 @@ class Rows(Protocol):
 class JobView:
     state: JobState
     error: WorkbenchError | None
+    waits_for: int | None
+    """The id of the job that this one is queued behind."""
     seconds: float
     """Time since the start, or that the job took."""
     progress: float | None
@@ -126,6 +128,10 @@ class JobView:
     updating: bool
     table: Rows
     """The result so far. For an INSERT, the rows that went to the sink."""
+    committed: int
+    """How many of an INSERT's rows readers can see already."""
+    destination: str | None
+    """The folder that an INSERT writes to."""
     changelog: Rows
     """Every change that was emitted: a first column of +I, -U, +U or -D, then `columns`."""
     timeline: Timeline | None

@@ -200,7 +200,9 @@ class ExpressionParser(TypeParser):
         return interval if factor is None else _call("*", factor, interval)
 
     def _interval_unit(self) -> tuple[str, int | None]:
-        fix = "Write a fraction of a second, as in INTERVAL '0.5' SECOND." if "MILLI" in self._word() else None
+        fix = "The unit follows the quotes, as in INTERVAL '20' SECOND."
+        if "MILLI" in self._word():
+            fix = "Write a fraction of a second, as in INTERVAL '0.5' SECOND."
         word = self._accept_any(_INTERVAL_UNITS) or self.fail("SECOND, MINUTE, HOUR, DAY, MONTH or YEAR", fix)
         return _INTERVAL_UNITS[word], self._bracketed(self._whole_number)[0] if self._word() == "(" else None
 

@@ -181,11 +181,10 @@ class QueryBinder:
         def over_groups(part: Expression) -> Expression | None:
             if isinstance(part, ColumnRef) and part not in outputs:
                 name = backticked(plan.columns[part.index].name)
-                raise WorkbenchError(
-                    f"{name} is neither grouped nor aggregated.",
-                    span=part.span,
-                    fix=f"Add {name} to GROUP BY, or use an aggregate such as MAX({name}).",
-                )
+                fix = f"Add {name} to GROUP BY, or use an aggregate such as MAX({name})."
+                if any(isinstance(key, Literal) for key in keys):
+                    fix += " In Flink, a number in GROUP BY is a constant, not a column's place."
+                raise WorkbenchError(f"{name} is neither grouped nor aggregated.", span=part.span, fix=fix)
             return None if isinstance(part, Literal) else outputs.get(part)
 
         for condition in conditions:

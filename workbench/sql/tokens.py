@@ -14,7 +14,7 @@ from workbench.types.names import RESERVED_WORDS
 
 _OPERATORS = ("||", ">=", "<=", "<>", "!=", "=>", "==", "::")  # the last two only so that errors can name them
 _SOFT_KEYWORDS = ("ASC", "DESC", "FIRST")
-_CELL_MARK = re.compile(r"^-- %%", re.MULTILINE)
+_CELL_MARK = re.compile(r"^-- %%(?!\S)", re.MULTILINE)
 
 
 class _FlinkTokenizer(Tokenizer):
