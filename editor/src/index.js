@@ -1,5 +1,5 @@
 // A notebook cell's editor, as a Streamlit component. workbench/ui/notebook/editor.py mounts it.
-import { acceptCompletion, autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { acceptCompletion, autocompletion, closeBrackets, closeBracketsKeymap, closeCompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
@@ -94,7 +94,10 @@ class CellEditor {
 
   #sqlExtensions() {
     return [
-      onControlEnter(() => this.saver.run()),
+      onControlEnter(() => {
+        closeCompletion(this.view);
+        this.saver.run();
+      }),
       flinkSql(language.reservedWords),
       lineNumbers(),
       bracketMatching(),

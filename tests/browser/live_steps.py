@@ -22,7 +22,7 @@ def press(view, name):
 
 
 def counter(view, name):
-    """`read`, `emitted`, `late`, `waiting`, `filtered`, `unparsable` or `watermark`."""
+    """The number of a counter, such as `read`, `late` or `watermark`."""
     return view.locator(f'[data-counter="{name}"]')
 
 
@@ -78,10 +78,10 @@ def table_rows(view):
 
 
 def download(view, name):
-    """The path of a download, such as `Result as CSV`."""
+    """A download, such as `Result as CSV`."""
     link = view.page.get_by_role("link", name=name)
     if not link.is_visible():
         press(view, "Download")
     with view.page.expect_download() as started:
         link.click()
-    return started.value.path()
+    return started.value

@@ -68,6 +68,36 @@ def test_completion_writes_names_as_flink_needs_them(page, open_notebook):
     expect(cell.locator(".sql-keyword")).to_have_text("SELECT")
 
 
+def test_running_closes_the_completions(page, open_notebook):
+    _, cell = open_notebook("CREATE VIEW big AS SELECT 1 AS x", "SELECT 1")
+    retype(cell, "SELECT x FROM ")
+    page.keyboard.type("big")
+    expect(cell.get_by_role("listbox")).to_be_visible()
+    page.keyboard.press("Control+Enter")
+    assert table_rows(live_view(cell)) == [["1"]]
+    expect(cell.get_by_role("listbox")).to_have_count(0)
+
+
+def test_the_catalog_opens_only_the_tables_that_the_notebook_names(page, server, open_notebook):
+    for name in ("meter", "meters"):
+        (server.root / "tables" / f"{name}.sql").write_text(ORDERS.replace("订单", name), "utf-8")
+    open_notebook("SELECT * FROM meters")
+    expect(page.locator(".catalog summary b")).to_have_text(["meter", "meters"])
+    expect(page.locator(".catalog [open] b")).to_have_text(["meters"])
+    for table in server.root.glob("tables/*.sql"):
+        table.unlink()
+
+
+def test_on_a_small_screen_the_toolbar_is_one_line_and_clear_of_the_first_cell(page, open_notebook):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    (cell,) = open_notebook("SELECT 1")
+    chooser = page.get_by_role("combobox", name="Notebook").bounding_box()
+    run_all = toolbar(page).get_by_role("button", name="Run all").bounding_box()
+    tools = cell.locator('[class*="st-key-tools-"]').bounding_box()
+    assert run_all["y"] < chooser["y"] + chooser["height"]
+    assert run_all["y"] + run_all["height"] + 4 < tools["y"]
+
+
 def test_an_error_is_underlined_where_it_is_and_explained_on_running(page, open_notebook):
     definition, query = open_notebook(ORDERS, "SELECT 1")
     retype(query, "SELECT '😀😀',\n  '😀', amuont FROM `订单`")

@@ -44,6 +44,11 @@ class Script:
         cells = [(cell.id, cell.text) for cell in notebook.cells if cell.kind is CellKind.SQL]
         return Script(workspace, tuple(tables), ((HEADER, notebook.header.sql()), *cells))
 
+    def mentions(self, name: str) -> bool:
+        """Whether the name stands as a whole word in a cell, outside comment lines."""
+        word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+        return any(word.search(_COMMENT_LINE.sub("", sql)) for part, sql in self.parts if part != HEADER)
+
     def basis(self, cell_id: str) -> tuple[str, ...]:
         """The texts that decide one cell's result. Once they change, the result is stale."""
         texts = []

@@ -11,7 +11,7 @@ from workbench.runtime.job import Job
 from workbench.session import Done
 from workbench.workspace.checking import Script, check, containing_bugs
 
-KEPT_EARLIER_JOBS = 5
+KEPT_EARLIER_JOBS = 40
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Run:
 
 
 class Runner:
-    """The newest run of each cell of one notebook. A few jobs of earlier runs stay with the engine, stopped."""
+    """The newest run of each cell of one notebook. The latest jobs of earlier runs stay with the engine, stopped."""
 
     def __init__(self, engine: Engine) -> None:
         self.runs: dict[str, Run] = {}

@@ -42,16 +42,24 @@ def test_of_hundreds_of_keys_the_largest_are_drawn(run_windows):
     series, _ = chart(view)
 
     assert series.names == [f"key {number}" for number in range(292, 300)]
-    assert describe_series(view.window_results, series, len(view.table)).endswith("largest totals, of 300")
+    assert describe_series(view, view.window_results, series).endswith("largest totals, of 300")
 
 
-def test_of_thousands_of_windows_the_newest_are_drawn(run_windows):
-    view = run_windows(range(3000), ("TUMBLE", 1))
+def test_thousands_of_windows_are_all_drawn_with_dots_only_where_no_line_is(run_windows):
+    view = run_windows([*range(3000), 3005], ("TUMBLE", 1))
     series, drawing = chart(view)
 
-    assert len(drawing.dots) < 1000
-    assert drawing.dots[-1].x == 3_000_000
-    assert "the table has" in describe_series(view.window_results, series, len(view.table))
+    assert len(drawing.vertices) == 3001
+    assert [dot.x for dot in drawing.dots] == [3_006_000]
+    assert describe_series(view, view.window_results, series) == "3,001 windows"
+
+
+def test_the_newest_values_are_whole_windows(run_windows):
+    view = run_windows([(second, key, 1) for second in range(300) for key in "abc"], ("TUMBLE", 1), **BY_KEY)
+    newest = chart(view)[0].newest()
+
+    assert newest.ends.tolist() == [second * 1000 for second in range(35, 301) for _ in "abc"]
+    assert describe_series(view, view.window_results, newest) == "266 of 300 windows"
 
 
 def test_windows_open_far_ahead_do_not_crowd_out_final_ones(run_windows):

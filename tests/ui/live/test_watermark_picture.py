@@ -45,6 +45,18 @@ def test_tells_the_story_of_a_dropped_row(run_windows):
     assert texts(bars) == {"3", "1 dropped", "2 so far", "fires at watermark 00:00:20"}
 
 
+def test_the_watermark_has_its_date_when_the_picture_spans_days(run_windows):
+    over_days, _ = draw(run_windows([1, 90_000, 90_001], ("TUMBLE", 3600), until=2))
+    within_a_day, _ = draw(run_windows([1, 13, 14], TUMBLE, until=2))
+
+    assert [label.text for label in over_days.labels if label.color == palette.INK] == [
+        "watermark",
+        "1970-01-02",
+        "01:00:00",
+    ]
+    assert "1970-01-01" not in texts(within_a_day)
+
+
 @pytest.mark.parametrize("window", [TUMBLE, HOP, CUMULATE])
 def test_the_band_under_a_row_gives_its_fate(run_windows, window):
     bands = {palette.LATE: palette.FIRED_BAND, palette.PARTLY_LATE: palette.PARTLY_FIRED_BAND}

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from urllib.parse import quote
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -89,15 +90,14 @@ class _Drain(io.BytesIO):
 
 def _download(request: Request) -> Response:
     job_id, part, extension = (request.path_params[name] for name in ("job", "part", "extension"))
-    view = next((handle.view for handle in shared.engine().jobs() if handle.id == job_id), None)
-    if view is None or part not in result_parts(view) or extension not in _MEDIA_TYPES:
+    handle = next((handle for handle in shared.engine().jobs() if handle.id == job_id), None)
+    if handle is None or part not in result_parts(handle.view) or extension not in _MEDIA_TYPES:
         return PlainTextResponse("There is no such result. Its job may have been removed: run it again.", 404)
+    view = handle.view
     rows, columns = result_parts(view)[part]
     chunks = csv_chunks(rows, columns, Speller(view.zone)) if extension == "csv" else parquet_chunks(rows, columns)
-    headers = {
-        "Content-Disposition": f'attachment; filename="job-{job_id}-{part}.{extension}"',
-        "Cache-Control": "no-store",
-    }
+    name = "-".join(filter(None, (shared.origin_of(handle), f"job-{job_id}", f"{part}.{extension}")))
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}", "Cache-Control": "no-store"}
     return StreamingResponse(chunks, media_type=_MEDIA_TYPES[extension], headers=headers)
 
 

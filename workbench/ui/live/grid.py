@@ -28,21 +28,47 @@ def show_rows(view: JobView, part: str, key: str) -> None:
         show_placeholder(why_no_rows(view))
         return
 
-    grid = st.container(key=f"live-grid-{key}-{part}")
+    key = f"{key}-{part}"
+    above = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         note = st.container()
         grows_at_its_end = view.state is JobState.RUNNING and (part == "changelog" or not view.updating)
-        if grows_at_its_end and st.toggle("Follow new rows", value=True, key=f"{key}-{part}-follow"):
+        if grows_at_its_end and st.toggle("Follow new rows", value=True, key=f"{key}-follow"):
             offset, limit = max(total - _FOLLOWED_ROWS, 0), _FOLLOWED_ROWS
+            grid = above.container(key=f"live-grid-{key}")
         else:
-            pages = -(-total // _PAGE_ROWS)
-            number = st.pagination(pages, key=f"{key}-{part}-page") if pages > 1 else 1
-            offset, limit = (number - 1) * _PAGE_ROWS, _PAGE_ROWS
+            offset, limit = _choose_offset(total, key), _PAGE_ROWS
+            grid = above.container(key=f"live-grid-{key}-{offset}")  # a new one starts scrolled to its top
     page = rows.page(offset, limit)
     grid.html(table_html(page, columns, offset, Speller(view.zone), is_changelog=part == "changelog"))
     with note:
         key_to_changes = " · +I insert, -U old row, +U new row, -D delete" if part == "changelog" else ""
         show_caption(f"Rows {offset + 1:,} to {offset + len(page):,} of {total:,}{key_to_changes}")
+
+
+def _choose_offset(total: int, key: str) -> int:
+    """The rows before a numbered page, or before the row that was typed in."""
+    if total <= _PAGE_ROWS:
+        return 0
+    row_key, page_key = f"live-jump-{key}", f"{key}-page"
+
+    def typed_offset() -> int | None:
+        row: int | None = st.session_state[row_key]
+        return None if row is None else min(max(row, 1), total) - 1
+
+    st.number_input(
+        "Go to row",
+        value=None,
+        step=1,
+        placeholder="Go to row",
+        key=row_key,
+        on_change=lambda: st.session_state.update({page_key: (typed_offset() or 0) // _PAGE_ROWS + 1}),
+        label_visibility="collapsed",
+        width=120,
+    )
+    pages = -(-total // _PAGE_ROWS)
+    page = st.pagination(pages, key=page_key, on_change=lambda: st.session_state.update({row_key: None}))
+    return typed_offset() or (page - 1) * _PAGE_ROWS
 
 
 def why_no_rows(view: JobView) -> str:

@@ -1,4 +1,4 @@
-"""The Jobs page: every job that the server holds, newest first."""
+"""The Jobs page: every job that the server holds, those still going first, and then the newest."""
 
 from itertools import chain
 
@@ -21,7 +21,7 @@ def show_jobs() -> None:
     show_styles()
     states = _states()
     _watch(states)
-    handles = sorted(states, key=lambda handle: -handle.id)
+    handles = sorted(states, key=lambda handle: (states[handle].is_over, -handle.id))
     if not handles:
         show_placeholder("No jobs yet. Run a query in a notebook, and it appears here.")
         return
@@ -30,13 +30,24 @@ def show_jobs() -> None:
     over = [handle for handle in handles if states[handle].is_over]
     with st.container(horizontal=True, vertical_alignment="center"):
         show_caption(f"{counted(len(handles), 'job')}, {len(going):,} still going")
-        pages = -(-len(handles) // _JOBS_ON_A_PAGE)
-        page = st.pagination(pages, key="jobs-page") if pages > 1 else 1
+        page = _choose_page(handles)
         st.button("Stop all", size="small", disabled=not going, on_click=_stop, args=going)
         st.button("Remove all that ended", size="small", disabled=not over, on_click=_remove, args=over)
     for handle in handles[(page - 1) * _JOBS_ON_A_PAGE : page * _JOBS_ON_A_PAGE]:
         with st.container(border=True, key=f"job-{handle.id}", gap="xsmall"):
             _show_card(handle)
+
+
+def _choose_page(handles: list[JobHandle]) -> int:
+    """A job moves down the list when it ends. If its results are open, the page goes with it."""
+    for place, handle in enumerate(handles):
+        if str(handle.id) == st.query_params.get(_OPEN_JOB):
+            st.session_state["jobs-start"] = place // _JOBS_ON_A_PAGE + 1
+    pages = -(-len(handles) // _JOBS_ON_A_PAGE)
+    if pages == 1:
+        return 1
+    start = min(st.session_state.get("jobs-start", 1), pages)
+    return st.pagination(pages, default=start, key=f"jobs-page-{start}", on_change=_open, args=[None])
 
 
 def _states() -> dict[JobHandle, JobState]:

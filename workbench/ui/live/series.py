@@ -1,6 +1,7 @@
 """Window results over time, with a series for each key."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 import numpy as np
 import numpy.typing as npt
@@ -16,7 +17,7 @@ from workbench.ui.live.clock import Ticks, axis_title, time_range
 from workbench.ui.live.drawing import Box, Dot, Drawing, Extent, Label, Layout, Rule, Vertex
 
 _LAYOUT = Layout(400, left=84, right=44, y_axis=True)
-_MOST_VALUES = 800
+_MOST_DOTS = 800  # also as many values as a refresh can afford
 _MOST_BARS = 64
 _MOST_OPEN = 12  # overlapping windows can be open a whole day ahead, and would crowd out the final ones
 
@@ -27,6 +28,7 @@ class Series:
 
     names: list[str]
     places: Ints
+    ends: Ints
     members: Ints
     values: npt.NDArray[np.float64]
     key_count: int
@@ -36,9 +38,24 @@ class Series:
     def color(self, member: int) -> str:
         return palette.SERIES[member]
 
+    def between(self, first_end: int, last_end: int) -> "Series":
+        return self._part(slice(*np.searchsorted(self.ends, [first_end, last_end + 1])))
+
+    def newest(self) -> "Series":
+        """Few enough values to draw several times a second, in whole windows if there is more than one."""
+        if len(self.ends) <= _MOST_DOTS:
+            return self
+        start = int(np.searchsorted(self.ends, self.ends[-_MOST_DOTS - 1], side="right"))
+        return self._part(slice(start if start < len(self.ends) else -_MOST_DOTS, None))
+
+    def _part(self, part: slice) -> "Series":
+        return replace(
+            self, places=self.places[part], ends=self.ends[part], members=self.members[part], values=self.values[part]
+        )
+
 
 def choose_series(results: WindowResults, measure: int, spell: Speller) -> Series:
-    """The keys with the largest totals, over as many of the newest windows as stay legible."""
+    """The keys with the largest totals, oldest window first."""
     values = results.rows.column(measure).cast(pa.float64(), safe=False).to_numpy()
     keys = [spell(results.rows.column(key), results.columns[key].type).fill_null("NULL") for key in results.keys]
     names = pc.binary_join_element_wise(*keys, " · ") if keys else pa.repeat("", len(values))
@@ -57,20 +74,14 @@ def choose_series(results: WindowResults, measure: int, spell: Speller) -> Serie
     open_ends = results.ends[~results.final]
     if results.assigner.size > results.assigner.step and len(open_ends):
         places = places[results.ends[places] < open_ends.min() + _MOST_OPEN * results.assigner.step]
-    if len(places) > _MOST_VALUES:
-        places = places[-_MOST_VALUES:]
-        whole = results.ends[places] > results.ends[places[0]]
-        places = places[whole] if whole.any() else places
     shown_names = encoded.dictionary.take(largest).to_pylist()
-    return Series(
-        shown_names, places, members[codes[places]], values[places], len(totals), len(np.unique(results.ends))
-    )
+    counts = len(totals), len(np.unique(results.ends))
+    return Series(shown_names, places, results.ends[places], members[codes[places]], values[places], *counts)
 
 
 def series_chart(results: WindowResults, measure: int, series: Series, spell: Speller) -> Drawing:
     """Bars for a few tumbling windows. Lines for many, and for windows that overlap."""
-    assigner, places = results.assigner, series.places
-    ends = results.ends[places]
+    assigner, places, ends = results.assigner, series.places, series.ends
     low = int(ends[0]) - assigner.step
     high = max(int(ends[-1]), low + 6 * assigner.step)
     slots = (high - low) // assigner.step
@@ -99,16 +110,30 @@ def series_chart(results: WindowResults, measure: int, series: Series, spell: Sp
         since = int(open_ends[0]) - assigner.step * (1 if as_bars else 0.5)
         drawing.boxes.append(Box(since, min(int(ends[-1]), high), floor, ceiling, palette.OPEN_BAND))
 
+    if as_bars:
+        _add_bars(drawing, results, series, _tips(results, measure, series, spell))
+        return drawing
+    points = _add_lines(drawing, results, series)
+    if len(points) <= _MOST_DOTS:
+        size = 42 if len(points) <= 150 else 10
+        tips = _tips(results, measure, series, spell)
+        drawing.dots += (_dot(point, size, tip) for point, tip in zip(points, tips, strict=True))
+    else:  # dots only for the values that no line shows
+        lengths = Counter(vertex.line for vertex in drawing.vertices)
+        drawing.dots += (_dot(point, 10) for point in points if lengths[point.line] == 1)
+    return drawing
+
+
+def _tips(results: WindowResults, measure: int, series: Series, spell: Speller) -> list[str]:
+    column, places = results.columns[measure], series.places
     exact = spell(results.rows.column(measure).take(places), column.type).to_pylist()
-    tips = [
+    return [
         f"{'Final' if final else 'Open'} window {time_range(start, end)} · "
         f"{series.names[member] + ' · ' if results.keys else ''}{column.name} = {text}{'' if final else ' so far'}"
         for start, end, final, member, text in zip(
-            results.starts[places], ends, results.final[places], series.members, exact, strict=True
+            results.starts[places], series.ends, results.final[places], series.members, exact, strict=True
         )
     ]
-    (_add_bars if as_bars else _add_lines)(drawing, results, series, tips)
-    return drawing
 
 
 def _add_bars(drawing: Drawing, results: WindowResults, series: Series, tips: list[str]) -> None:
@@ -121,15 +146,17 @@ def _add_bars(drawing: Drawing, results: WindowResults, series: Series, tips: li
         drawing.boxes.append(Box(left + 0.06 * width, left + 0.94 * width, 0, value, fill, stroke, 2, tip))
 
 
-def _add_lines(drawing: Drawing, results: WindowResults, series: Series, tips: list[str]) -> None:
-    """A line breaks where a key has no result, and where cumulating starts over. It is dashed into open windows."""
+def _add_lines(drawing: Drawing, results: WindowResults, series: Series) -> list[Vertex]:
+    """Returns the vertex of each value.
+
+    A line breaks where a key has no result, and where cumulating starts over. It is dashed into open windows.
+    """
     assigner = results.assigner
-    size = 42 if len(tips) <= 150 else 10
+    points = []
     latest: dict[int, tuple[int, Vertex]] = {}
     for line, (place, member, value) in enumerate(zip(series.places, series.members, series.values, strict=True)):
         start, end, final = int(results.starts[place]), int(results.ends[place]), bool(results.final[place])
-        color = series.color(member)
-        vertex = Vertex(end, value, line, color, dashed=not final)
+        vertex = Vertex(end, value, line, series.color(member), dashed=not final)
         if member in latest:
             previous_start, previous = latest[member]
             starts_over = assigner.kind is WindowKind.CUMULATE and start != previous_start
@@ -140,5 +167,10 @@ def _add_lines(drawing: Drawing, results: WindowResults, series: Series, tips: l
                     drawing.vertices.append(previous._replace(line=line, dashed=vertex.dashed))
         latest[member] = start, vertex
         drawing.vertices.append(vertex)
-        fill, stroke = (color, palette.NONE) if final else (palette.PAPER, color)
-        drawing.dots.append(Dot(end, value, fill, size, stroke=stroke, tip=tips[line]))
+        points.append(vertex)
+    return points
+
+
+def _dot(point: Vertex, size: float, tip: str = "") -> Dot:
+    fill, stroke = (palette.PAPER, point.color) if point.dashed else (point.color, palette.NONE)
+    return Dot(point.x, point.y, fill, size, stroke=stroke, tip=tip)

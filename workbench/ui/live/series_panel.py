@@ -1,14 +1,16 @@
-"""The chart of window results with its heading, and the choice of a measure."""
+"""The chart of window results with its heading, and the choice of a measure and of windows."""
 
 import numpy as np
 import streamlit as st
 
-from workbench.runtime.views import JobView, WindowResults
+from workbench.runtime.views import JobState, JobView, WindowResults
 from workbench.ui.live import palette
 from workbench.ui.live.cells import Speller
 from workbench.ui.live.grid import why_no_rows
 from workbench.ui.live.markup import counted, show_caption, show_chart_heading, show_placeholder, swatch
 from workbench.ui.live.series import Series, choose_series, series_chart
+
+_MOST_WINDOWS_WITHOUT_SLIDER = 20
 
 
 def show_series(view: JobView, results: WindowResults, key: str) -> None:
@@ -30,8 +32,9 @@ def show_series(view: JobView, results: WindowResults, key: str) -> None:
                 label_visibility="collapsed",
                 width=220,
             )
-    spell = Speller(view.zone)
-    series = choose_series(results, measure, spell)
+        spell = Speller(view.zone)
+        series = choose_series(results, measure, spell)
+        series = series.newest() if view.state is JobState.RUNNING else _choose_windows(series, key)
     name = results.columns[measure].name
     with chart:
         if len(series.places) == 0:
@@ -45,21 +48,38 @@ def show_series(view: JobView, results: WindowResults, key: str) -> None:
         show_chart_heading(title, f"{results.assigner.kind.value}: {results.assigner.in_words()}", legend)
         series_chart(results, measure, series, spell).show(f"live-series-{key}", "Window results over time")
     with note:
-        show_caption(describe_series(results, series, len(view.table)))
+        show_caption(describe_series(view, results, series))
 
 
-def describe_series(results: WindowResults, series: Series, emitted: int) -> str:
+def describe_series(view: JobView, results: WindowResults, series: Series) -> str:
     """What the chart holds, and so what it leaves out."""
-    shown = len(np.unique(results.ends[series.places]))
-    complete = shown == series.window_count and np.count_nonzero(results.final) >= emitted
-    windows = (
-        counted(shown, "window")
-        if complete
-        else f"Only {counted(shown, 'window')} drawn; the table has every final one"
+    shown, kept = len(np.unique(series.ends)), counted(series.window_count, "window")
+    parts = [kept if shown == series.window_count else f"{shown:,} of {kept}"]
+    if view.state is JobState.RUNNING and series.ends[0] > results.ends.min():
+        parts.append("pause to see earlier ones")
+    if np.count_nonzero(results.final) < len(view.table):
+        parts.append("the oldest are only in the table")
+    if len(series.names) < series.key_count:
+        parts.append(f"the {len(series.names)} keys with the largest totals, of {series.key_count:,}")
+    return " · ".join(parts)
+
+
+def _choose_windows(series: Series, key: str) -> Series:
+    ends = np.unique(series.ends)
+    count = len(ends)
+    if count <= _MOST_WINDOWS_WITHOUT_SLIDER:
+        return series
+    first, last = st.slider(
+        "Windows to show",
+        1,
+        count,
+        (1, count),
+        key=f"{key}-windows-{count}",
+        format="window %,d",
+        label_visibility="collapsed",
+        width=320,
     )
-    if len(series.names) == series.key_count:
-        return windows
-    return f"{windows} · the {len(series.names)} keys with the largest totals, of {series.key_count:,}"
+    return series.between(ends[first - 1], ends[last - 1])
 
 
 def _labels(results: WindowResults) -> dict[int, str]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import streamlit as st
 
-from workbench.runtime.views import JobView
-from workbench.ui.live.clock import DAY, date_and_time, full_time, rough_duration
+from workbench.runtime.views import JobState, JobView
+from workbench.ui import shared
+from workbench.ui.live.clock import DAY, date_and_time, rough_duration
 from workbench.ui.live.markup import Html, tag
 
 _START_OF_1971 = 365 * DAY
@@ -13,20 +14,33 @@ _START_OF_10000 = 2_932_897 * DAY
 
 
 def show_status(view: JobView, target: str | None) -> None:
-    state = view.state.value
+    state = "queued" if view.waits_for and view.state is JobState.RUNNING else view.state.value
     badge = tag("span", f"live-state live-{state}", state.capitalize())
-    elapsed = rough_duration(view.seconds * 1000)
-    share = "" if view.progress is None or view.progress == 1 else f"{int(view.progress * 100)}% · "
-    line = tag(
-        "div", "live-status", badge, *_counters(view, target), tag("span", "live-counter live-elapsed", share + elapsed)
-    )
-    if view.progress is None:
-        st.html(tag("div", "", line, tag("div", "live-progress")))
+    if view.waits_for:
+        st.html(tag("div", "live-status", badge, tag("span", "live-caption", _describe_wait(view.waits_for))))
         return
-    percent = f"{view.progress * 100:.1f}"
-    done = tag("div", "", style=f"width: {percent}%")
-    bar = tag("div", "live-progress", done, role="progressbar", aria_label="Input read", aria_valuenow=percent)
-    st.html(tag("div", "", line, bar))
+    share = "" if view.progress is None or view.progress == 1 else f"{int(view.progress * 100)}% · "
+    elapsed = tag("span", "live-counter live-elapsed", share + rough_duration(view.seconds * 1000))
+    parts = [tag("div", "live-status", badge, *_counters(view, target), elapsed), _progress_bar(view.progress)]
+    if view.destination:
+        parts.append(tag("div", "live-caption live-files", describe_files(view)))
+    st.html(tag("div", "", *parts))
+
+
+def describe_files(view: JobView) -> str:
+    """What readers can see of an INSERT into files, and where those are."""
+    if not view.state.is_over:
+        when = (
+            "Pending rows become readable every 10 s, and on Stop."
+            if view.progress is None
+            else "Pending rows become readable when the job finishes. Stop discards them."
+        )
+        return f"{when} Files go to {view.destination}"
+    if view.committed:
+        return f"The files are in {view.destination}"
+    if view.state is JobState.FINISHED:
+        return f"There were no rows to write to {view.destination}"
+    return f"The job did not finish, so it kept nothing: no file was added to {view.destination}"
 
 
 def hints(view: JobView) -> Iterator[str]:
@@ -46,6 +60,20 @@ def hints(view: JobView) -> Iterator[str]:
         )
 
 
+def _describe_wait(job_id: int) -> str:
+    target = next((handle.target for handle in shared.engine().jobs() if handle.id == job_id), None)
+    statement = f"the INSERT into {target}" if target else "the query before it"
+    return f"Starts when {statement} (job {job_id}) has finished."
+
+
+def _progress_bar(progress: float | None) -> Html:
+    if progress is None:
+        return tag("div", "live-progress")
+    percent = f"{progress * 100:.1f}"
+    done = tag("div", "", style=f"width: {percent}%")
+    return tag("div", "live-progress", done, role="progressbar", aria_label="Input read", aria_valuenow=percent)
+
+
 def _counters(view: JobView, target: str | None) -> Iterator[Html]:
     def counter(name: str, count: int, label: str, meaning: str, *, alarm: bool = False) -> Html:
         css_class = "live-counter live-alarm" if alarm and count else "live-counter"
@@ -53,8 +81,16 @@ def _counters(view: JobView, target: str | None) -> Iterator[Html]:
 
     rows = view.accounting
     yield counter("read", rows.read, "read", "Rows taken from the source")
-    emitted = "emitted" if target is None else f"written to {target}"
-    yield counter("emitted", len(view.changelog), emitted, "Rows and changes that the query has given out")
+    if target is None:
+        yield counter("emitted", len(view.changelog), "emitted", "Rows and changes that the query has given out")
+    else:
+        yield counter("written", view.committed, f"written to {target}", "Rows that have reached the table")
+    if view.destination:
+        held_back = len(view.changelog) - view.committed
+        if not view.state.is_over:
+            yield counter("pending", held_back, "pending", "Rows that readers of the table cannot see yet")
+        elif held_back:
+            yield counter("discarded", held_back, "discarded", "Rows that were pending when the job ended", alarm=True)
     if view.timeline is not None or rows.late:
         yield counter("late", rows.late, "dropped late", "Rows that came after all their windows had fired", alarm=True)
     if rows.unparsable:
@@ -63,8 +99,8 @@ def _counters(view: JobView, target: str | None) -> Iterator[Html]:
         yield counter("filtered", rows.filtered, "filtered out", "Rows that did not meet the WHERE clause")
     if view.timeline is not None:
         watermark = view.timeline.watermark
-        time = tag("b", "", "none yet" if watermark is None else date_and_time(watermark)[1], data_counter="watermark")
-        meaning = "" if watermark is None else f"{full_time(watermark)} ({view.timeline.zone or 'no time zone'})"
-        yield tag("span", "live-counter", "watermark ", time, title=meaning)
+        date, time = ("", "none yet") if watermark is None else date_and_time(watermark)
+        clock = tag("b", "", time, data_counter="watermark")
+        yield tag("span", "live-counter", f"watermark {date} ", clock, title=view.timeline.zone or "No time zone")
     if rows.waiting:
         yield counter("waiting", rows.waiting, "waiting", "Rows in windows that have not fired yet")

@@ -13,7 +13,7 @@ from workbench.runtime.views import Fate
 from workbench.types.arrays import Ints
 from workbench.ui.live import palette
 from workbench.ui.live.annotations import Annotations
-from workbench.ui.live.clock import Ticks, axis_title, full_time, rough_duration, time_of_day
+from workbench.ui.live.clock import DAY, Ticks, axis_title, date_and_time, full_time, rough_duration, time_of_day
 from workbench.ui.live.drawing import CROSS, Box, Dot, Drawing, Extent, Label, Layout, Rule, Vertex
 from workbench.ui.live.history import NO_TIME, History, Stretch, thinned
 from workbench.ui.live.window_bars import PICTURE_HEIGHT, Window, window_edges
@@ -129,9 +129,20 @@ class _Picture:
         y = max(watermark, stretch.low)
         shape = "circle" if y == watermark else "triangle-down"
         self.drawing.dots.append(Dot(self.now, y, palette.INK, 45, shape, tip=f"Watermark {full_time(watermark)}"))
-        name = "watermark" if stretch.last >= history.steps_from else "watermark ≥"
-        for text, dy in ((name, -7), (time_of_day(watermark), 7)):
-            self.annotations.add(Label(self.now, y, text, palette.INK, dx=8, dy=dy, bold=True))
+        self._label_watermark(watermark, y)
+
+    def _label_watermark(self, watermark: int, y: int) -> None:
+        stretch = self.stretch
+        texts = ["watermark" if stretch.last >= self.history.steps_from else "watermark ≥", time_of_day(watermark)]
+        if not watermark // DAY == stretch.low // DAY == (stretch.high - 1) // DAY:  # else the axis title has the date
+            texts.insert(1, date_and_time(watermark)[0])
+        for top in (-7, -21):
+            lines = (
+                Label(self.now, y, text, palette.INK, dx=8, dy=top + 14 * line, bold=True)
+                for line, text in enumerate(texts)
+            )
+            if self.annotations.add(*lines):
+                return
 
     def _rows(self, places: Ints) -> None:
         history, low = self.history, self.stretch.low

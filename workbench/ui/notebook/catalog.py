@@ -8,15 +8,13 @@ import streamlit as st
 from workbench.session import Relation
 from workbench.types.datatype import Field
 from workbench.ui.app import page
+from workbench.workspace.checking import Script
 
-_MOST_SHOWN_OPEN = 3
 
-
-def show_catalog(relations: Sequence[Relation], broken_files: Mapping[str, str]) -> None:
-    """`broken_files` gives the reason for each workspace table that could not be read at all."""
-    is_open = len(relations) <= _MOST_SHOWN_OPEN
-    own = [_relation(each, is_open) for each in relations if not each.shared]
-    shared = [_relation(each, is_open) for each in relations if each.shared]
+def show_catalog(script: Script, relations: Sequence[Relation], broken_files: Mapping[str, str]) -> None:
+    """Those that the script names are open. `broken_files` gives the reason for each table that could not be read."""
+    own = [_relation(each, script.mentions(each.name)) for each in relations if not each.shared]
+    shared = [_relation(each, script.mentions(each.name)) for each in relations if each.shared]
     shared += [_entry(name, "broken", _problem(reason), is_open=False) for name, reason in broken_files.items()]
     st.html(
         '<div class="catalog">'

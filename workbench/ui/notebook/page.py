@@ -37,7 +37,7 @@ def show_notebook() -> None:
         with st.container(key="notebook-side", width=280):
             catalog, form = st.tabs(["Catalog", "Window query"])
             with catalog:
-                show_catalog(found.relations, found.broken_tables)
+                show_catalog(script, found.relations, found.broken_tables)
             with form:
                 show_window_form(notebook, found.relations)
 
