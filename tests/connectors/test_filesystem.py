@@ -11,7 +11,7 @@ from tests.tables import chunks, file_table, insert, select, table
 from workbench.connectors import open_sink, open_source
 from workbench.connectors.base import Surroundings
 from workbench.connectors.folder_watch import QUIET_MS, FolderWatch
-from workbench.connectors.paths import data_files
+from workbench.connectors.paths import MissingPathError, data_files
 from workbench.errors import UnsupportedError, WorkbenchError
 from workbench.operators.batch import Batch
 
@@ -51,7 +51,7 @@ def test_progress_rises_to_one(tmp_path):
 @pytest.mark.parametrize(
     ("options", "error", "says"),
     [
-        ({"path": "order.csv"}, WorkbenchError, "Did you mean `orders.csv`"),
+        ({"path": "order.csv"}, MissingPathError, "Did you mean `orders.csv`"),
         ({"path": "cut.csv.gz"}, WorkbenchError, "Cannot unpack"),
         ({"path": "s3://bucket/a.csv"}, UnsupportedError, "s3://"),
         ({"csv.field-delimeter": ";"}, WorkbenchError, "Did you mean `csv.field-delimiter`"),

@@ -108,7 +108,7 @@ def test_a_file_without_a_header_takes_names(tmp_path):
     found = infer(tmp_path, "1,pv,1741942801\n2,buy,1741942802\n", column_names=split_names("用户, action,\tts"))
     assert [column.name for column in found.spec.columns] == ["用户", "action", "ts", "event_time"]
     assert len(select(found.spec, tmp_path)) == 2
-    with pytest.raises(WorkbenchError, match="3 columns, but 2 names"):
+    with pytest.raises(WorkbenchError, match="3 columns, but the list has 2 names"):
         infer_table(tmp_path / "orders.csv", column_names=["a", "b"])
 
 

@@ -4,8 +4,9 @@ import pytest
 
 from workbench.errors import WorkbenchError
 from workbench.session import parse_table
-from workbench.ui.tables.desk import ClashError, Desk
+from workbench.ui.tables.desk import Desk
 from workbench.ui.tables.draft import Draft, Row
+from workbench.ui.tables.sheet import ClashError
 from workbench.workspace import Workspace
 
 DATAGEN = "WITH ('connector' = 'datagen')"
@@ -83,7 +84,8 @@ def test_a_mistake_is_not_saved_but_a_missing_file_is_no_mistake(desk):
         desk.save(sheet)
     del sheet.draft.options["csv.field-delimiter"]
     assert "There is no file" in sheet.trial().obstacle.message
-    assert desk.save(sheet) == "t"
+    desk.save(sheet)
+    assert desk.workspace.table_names() == ["t"]
 
 
 def test_datagen_options_follow_their_column():
@@ -101,3 +103,25 @@ def test_the_preview_and_the_scan_notice_new_data(desk, tmp_path):
     assert (len(sheet.trial().rows), sheet.data_has_changed) == (1, False)
     file.write_text("n\n1\n2\n")
     assert (len(sheet.trial().rows), sheet.data_has_changed) == (2, True)
+
+
+def rename(draft, index, name):
+    draft.set_rows([replace(row, name=name) if place == index else row for place, row in enumerate(draft.rows)])
+
+
+def test_expressions_follow_a_renamed_column():
+    computed = "c AS md5(md5) || 'md5😀' || r.md5 || `md5`"
+    time = "ts TIMESTAMP(3), WATERMARK FOR ts AS TIMESTAMPADD(SECOND, -5, ts)"
+    draft = Draft.of(f"CREATE TABLE t (md5 STRING, r ROW<md5 STRING>, {computed}, {time})")
+    rename(draft, 0, "名 字")
+    rename(draft, 3, "seen")
+    table = parse_table(draft.table(0).ddl())
+    assert table.columns[2].expression == "md5(`名 字`) || 'md5😀' || r.md5 || `名 字`"
+    assert table.watermark.expression == "TIMESTAMPADD(SECOND, -5, seen)"
+
+
+def test_a_name_that_is_taken_does_not_mix_up_an_expression():
+    draft = Draft.of("CREATE TABLE t (a INT, b INT, c AS a - b)")
+    rename(draft, 0, "b")
+    rename(draft, 0, "a")
+    assert draft.rows[2].expression == "a - b"

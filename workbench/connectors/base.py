@@ -36,6 +36,8 @@ class Chunk:
     """Rows that were skipped as told, and are not among `length`."""
     progress: float | None = None
     """The share of a bounded source that has been read, this chunk included."""
+    nulled: int = 0
+    """Fields, of the columns asked for, that could not be read and were made NULL as told."""
 
 
 class Source(ABC):

@@ -6,14 +6,14 @@ import gzip
 import io
 import lzma
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from workbench.connectors.base import Chunk
 from workbench.connectors.paths import file_errors
 from workbench.errors import UnsupportedError, WorkbenchError
-from workbench.formats.base import BadRowError, Format, count_lines
+from workbench.formats.base import BadRowError, Decoder, Format, count_lines
 
 BLOCK_SIZE = 2**21
 LONGEST_ROW = 2**26
@@ -37,11 +37,11 @@ def decompressed(file: BinaryIO, path: Path) -> BinaryIO:
 class FileReader:
     """`label` is how errors name the file."""
 
-    def __init__(self, path: Path, label: str, format: Format, wanted: Sequence[int], block_size: int) -> None:
+    def __init__(self, path: Path, label: str, format: Format, decoder: Decoder, block_size: int) -> None:
         self._path = path
         self._label = label
         self._format = format
-        self._decoder = format.decoder(wanted)
+        self._decoder = decoder
         self._block_size = block_size
         if path.suffix.lower() in (".zst", ".deflate"):
             raise UnsupportedError(
@@ -74,7 +74,7 @@ class FileReader:
         def locate(row: int) -> str:
             return f"{self._label}:{first_line + decoded.line_of(row)}"
 
-        return Chunk(decoded.columns, decoded.length, locate, decoded.unparsable)
+        return Chunk(decoded.columns, decoded.length, locate, decoded.unparsable, nulled=decoded.nulled)
 
     def close(self) -> None:
         self._text.close()

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import time
 import uuid
 from collections import deque
@@ -24,7 +25,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats import FORMATS, format_keys, open_format
 from workbench.operators.batch import Batch
 from workbench.options import option
-from workbench.plan.table_spec import TableSpec
+from workbench.plan.table_spec import ComputedColumn, TableSpec
 
 
 def _parse_pattern(text: str) -> str:
@@ -67,6 +68,17 @@ def _root(options: FileOptions, folder: Path) -> Path:
     return Path(os.path.normpath(resolve_path(options.path, folder).absolute()))
 
 
+def _event_time_field(table: TableSpec) -> str | None:
+    """The field that the watermark is for, or that its column merely converts."""
+    if table.watermark is None:
+        return None
+    column = next(each for each in table.columns if each.name == table.watermark.column)
+    if not isinstance(column, ComputedColumn):
+        return column.name
+    converted = re.fullmatch(r"(?i)TO_TIMESTAMP(?:_LTZ)?\(\s*(`[^`]+`|\w+)\s*(,[^()]*)?\)", column.expression)
+    return converted[1].strip("`") if converted else None
+
+
 class FileSource(Source):
     """Reads files in the order of their names, and when watching, then in the order in which they are completed."""
 
@@ -83,6 +95,7 @@ class FileSource(Source):
         self._root = _root(options, surroundings.folder)
         self._format = open_format(options.format, table.options, table.physical_fields, surroundings.zone)
         self._wanted = wanted
+        self._event_time = _event_time_field(table)
         self._no_rows = no_rows([table.physical_fields[index] for index in wanted])
         self._clock = surroundings.clock
         self._block_size = block_size
@@ -104,7 +117,8 @@ class FileSource(Source):
                 return None if self.bounded else self._no_rows
             path = self._files.popleft()
             label = path.relative_to(self._root.parent).as_posix()
-            self._reader = FileReader(path, label, self._format, self._wanted, self._block_size)
+            decoder = self._format.decoder(self._wanted, self._event_time)
+            self._reader = FileReader(path, label, self._format, decoder, self._block_size)
         chunk = self._reader.read()
         position = self._bytes_read + self._reader.position
         if self._reader.finished:

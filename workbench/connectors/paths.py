@@ -10,6 +10,15 @@ from urllib.parse import unquote
 from workbench.errors import UnsupportedError, WorkbenchError, did_you_mean
 
 
+class MissingPathError(WorkbenchError):
+    """Nothing is there to read. `nearest` offers a name that is."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.nearest = did_you_mean(path.name, [each.name for each in path.parent.glob("*")])
+        super().__init__(f"There is no file or folder {path}.", fix=self.nearest or "Check the 'path' option.")
+
+
 def resolve_path(text: str, folder: Path) -> Path:
     """A plain path, relative to `folder`, or a file: URI. As in Flink, either slash separates on every system."""
     path = text.replace("\\", "/")
@@ -39,9 +48,8 @@ def data_files(root: Path) -> list[Path]:
             raise WorkbenchError(f"{root} is neither a file nor a folder.")
         if "*" in root.name:
             fix = "Name the folder, and choose among its files with 'source.path.regex-pattern'."
-        else:
-            fix = did_you_mean(root.name, [each.name for each in root.parent.glob("*")]) or "Check the 'path' option."
-        raise WorkbenchError(f"There is no file or folder {root}.", fix=fix)
+            raise WorkbenchError(f"There is no file or folder {root}.", fix=fix)
+        raise MissingPathError(root)
 
 
 @contextmanager

@@ -31,6 +31,7 @@ class Decoded:
     line_of: Callable[[int], int]
     """The line within the block on which a row starts. It may be slow."""
     unparsable: int = 0
+    nulled: int = 0
 
 
 class Decoder(ABC):
@@ -61,7 +62,8 @@ class Format(ABC):
         return encoding
 
     @abstractmethod
-    def decoder(self, wanted: Sequence[int]) -> Decoder: ...
+    def decoder(self, wanted: Sequence[int], event_time: str | None) -> Decoder:
+        """`event_time` names the field that a watermark needs, which no advice should turn to NULL."""
 
     @abstractmethod
     def encode(self, columns: Sequence[pa.Array]) -> pa.Array:
@@ -104,6 +106,10 @@ def whole_lines(text: str, *, last: bool) -> str:
 def count_lines(text: str, stop: int) -> int:
     """How many lines end before `stop`."""
     return text.count("\n", 0, stop) or text.count("\r", 0, stop)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def shown(value: str) -> str:

@@ -35,8 +35,8 @@ class CsvFormat(Format):
                     f"CSV cannot hold column `{field.name}`, which is {field.type}.", fix="Use 'format' = 'json'."
                 )
 
-    def decoder(self, wanted: Sequence[int]) -> Decoder:
-        return CsvDecoder(self.options, self.fields, wanted, self.zone)
+    def decoder(self, wanted: Sequence[int], event_time: str | None) -> Decoder:
+        return CsvDecoder(self.options, self.fields, wanted, self.zone, event_time)
 
     def preamble(self) -> str:
         if self.options.footer:

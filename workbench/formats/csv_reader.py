@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.formats.base import BadRowError, Decoded, Decoder, count_lines, shown, whole_lines
+from workbench.formats.base import BadRowError, Decoded, Decoder, count_lines, counted, shown, whole_lines
 from workbench.formats.csv_options import CsvOptions
 from workbench.formats.csv_splitting import BlockSplitter, Record, RecordSplitter
-from workbench.formats.values import BadValueError, ValueReader, refuse_nulls, roomier_type
+from workbench.formats.values import BadValueError, ValueReader, event_time_fix, refuse_nulls, roomier_type
 from workbench.types.datatype import NUMBERS, STRINGS, DataType, Field, Kind
 from workbench.types.names import quote_text
 
@@ -22,10 +22,13 @@ _SKIP_IT = "To read past bad rows, add 'csv.ignore-parse-errors' = 'true'."
 
 
 class CsvDecoder(Decoder):
-    def __init__(self, options: CsvOptions, fields: Sequence[Field], wanted: Sequence[int], zone: tzinfo) -> None:
+    def __init__(
+        self, options: CsvOptions, fields: Sequence[Field], wanted: Sequence[int], zone: tzinfo, event_time: str | None
+    ) -> None:
         self._options = options
         self._fields = fields
         self._wanted = wanted
+        self._event_time = event_time
         self._values = ValueReader(zone, options.lenient)
         blank_is_a_row = len(fields) == 1 and (fields[0].type.kind in STRINGS or "" in self._options.nulls)
         self._records = RecordSplitter(options, keep_blank_lines=blank_is_a_row)
@@ -81,7 +84,7 @@ class CsvDecoder(Decoder):
             kept = (record for record in self._records.records(body, last=last) if self._fault(record) is None)
             return count_lines(text, top + next(islice(kept, row, None)).start)
 
-        fault, skipped = None, 0
+        fault, skipped, self._values.nulled = None, 0, 0
         if split := self._blocks.split(body, self._wanted, last=last):
             cells, length, used = split
         else:
@@ -98,6 +101,7 @@ class CsvDecoder(Decoder):
                     break
             cells = [pa.array([row[i] if i < len(row) else None for row in rows], pa.string()) for i in self._wanted]
             length = len(rows)
+            self._values.nulled += sum(column.null_count for column in cells)  # what short rows lack
 
         columns, bad_values = [], []
         for field, column in zip((self._fields[index] for index in self._wanted), cells, strict=True):
@@ -107,11 +111,12 @@ class CsvDecoder(Decoder):
             except BadValueError as bad:
                 bad_values.append((bad, field.name))
         if bad_values:
-            first, name = min(bad_values, key=lambda each: each[0].index)
-            raise BadRowError(line_of(first.index), first.describe(name), fix=self._value_fix(first))
+            # A bad event time comes first, since no option gets past it.
+            first, name = min(bad_values, key=lambda each: (each[1] != self._event_time, each[0].index))
+            raise BadRowError(line_of(first.index), first.describe(name), fix=self._value_fix(first, name))
         if fault:
             raise fault
-        return Decoded(tuple(columns), length, top + used, line_of, skipped)
+        return Decoded(tuple(columns), length, top + used, line_of, skipped, self._values.nulled)
 
     def _fault(self, record: Record) -> str | None:
         options, width, count = self._options, len(self._fields), len(record.fields)
@@ -125,7 +130,7 @@ class CsvDecoder(Decoder):
         if fits:
             return None
         row = shown(options.delimiter.join(record.fields))
-        return f"The table has {width} columns, but this row has {count} field{'s' * (count != 1)}: {row}."
+        return f"The table has {counted(width, 'column')}, but this row has {counted(count, 'field')}: {row}."
 
     def _row_fix(self, record: Record) -> str:
         if record.fault:
@@ -140,17 +145,22 @@ class CsvDecoder(Decoder):
             return "Declare a column for every field, or add 'csv.ignore-trailing-unmappable' = 'true'."
         if self._at_first_row and record.start == 0:
             return "If a title stands above the table, set 'csv.skip-lines' to the number of its lines."
+        if any(field.name == self._event_time for field in self._fields[len(record.fields) :]):
+            return "To skip such rows, set 'csv.ignore-parse-errors' and 'csv.fail-on-missing-columns' to 'true'."
         return _SKIP_IT
 
-    def _value_fix(self, bad: BadValueError) -> str | None:
+    def _value_fix(self, bad: BadValueError, column: str) -> str | None:
+        at_top = self._at_first_row and bad.index == 0 and not self._options.header
+        if at_top and bad.text and bad.text[0].isalpha() and bad.text not in NULL_WORDS:
+            return "If this line is a header, add 'csv.ignore-first-line' = 'true'."
+        if column == self._event_time:
+            return event_time_fix(bad)
         if bad.text is None:
             return "Fill it in, or let the column be NULL."
         if not bad.text and self._options.null_literal is not None:
             return "To read it as NULL, add 'csv.empty-string-as-null' = 'true'."
         if bad.text in NULL_WORDS and self._options.null_literal is None:
             return f"To read it as NULL, add 'csv.null-literal' = {quote_text(bad.text)}."
-        if self._at_first_row and bad.index == 0 and not self._options.header and bad.text[:1].isalpha():
-            return "If this line is a header, add 'csv.ignore-first-line' = 'true'."
         if bad.type.kind in NUMBERS and re.fullmatch(r"[+-]?\d[\d.]*,[\d,.]+", bad.text):
             return "Add 'csv.decimal-separator' = ',' or 'csv.thousands-separator' = ',', whichever the comma is."
         return roomier_type(bad) or _SKIP_IT

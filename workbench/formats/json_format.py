@@ -35,8 +35,8 @@ class JsonFormat(Format):
         for field in fields:
             _check_keys(field.name, field.type)
 
-    def decoder(self, wanted: Sequence[int]) -> Decoder:
-        return JsonDecoder(self.options, [self.fields[index] for index in wanted], self.zone)
+    def decoder(self, wanted: Sequence[int], event_time: str | None) -> Decoder:
+        return JsonDecoder(self.options, [self.fields[index] for index in wanted], self.zone, event_time)
 
     def encode(self, columns: Sequence[pa.Array]) -> pa.Array:
         return self._objects(columns, self.fields)

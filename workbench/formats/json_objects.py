@@ -142,10 +142,10 @@ class ObjectReader:
             raise replace(bad, index=int(np.searchsorted(offsets, bad.index, "right")) - 1) from None
 
     def _only(self, container: type, values: list[Any], expected: DataType) -> list[Any]:
-        if not self.values.lenient:
-            for index, value in enumerate(values):
-                if value is not None and type(value) is not container:
-                    raise BadValueError(index, compact(value), expected)
+        misfits = [index for index, value in enumerate(values) if value is not None and type(value) is not container]
+        if misfits and not self.values.lenient:
+            raise BadValueError(misfits[0], compact(values[misfits[0]]), expected)
+        self.values.nulled += len(misfits)
         return [value if type(value) is container else None for value in values]
 
     def _texts(self, values: list[Any], expected: DataType) -> pa.Array:

@@ -20,7 +20,7 @@ from workbench.formats.json_objects import (
     objects_in_stream,
 )
 from workbench.formats.json_options import JsonOptions
-from workbench.formats.values import BadValueError, ValueReader, refuse_nulls, roomier_type
+from workbench.formats.values import BadValueError, ValueReader, event_time_fix, refuse_nulls, roomier_type
 from workbench.types.datatype import MAX_DECIMAL_PRECISION, NUMBERS, STRINGS, DataType, Field, Kind, decimal
 from workbench.types.decimals import rescale
 
@@ -32,9 +32,10 @@ class _IrregularError(Exception):
 
 
 class JsonDecoder(Decoder):
-    def __init__(self, options: JsonOptions, fields: Sequence[Field], zone: tzinfo) -> None:
+    def __init__(self, options: JsonOptions, fields: Sequence[Field], zone: tzinfo, event_time: str | None) -> None:
         self._options = options
         self._fields = fields
+        self._event_time = event_time
         self._values = ValueReader(zone, options.lenient)
         exact = any(_holds(field.type, {Kind.DECIMAL}) for field in fields)
         self._objects = ObjectReader(self._values, options.refuse_missing, options.keep_number_spelling, exact)
@@ -51,9 +52,11 @@ class JsonDecoder(Decoder):
 
         if self._tabular:
             with suppress(_IrregularError, BadValueError, pa.ArrowInvalid):
+                self._values.nulled = 0
                 columns, length = self._read_table(text)
-                return Decoded(columns, length, len(text), line_of)
+                return Decoded(columns, length, len(text), line_of, nulled=self._values.nulled)
 
+        self._values.nulled = 0
         objects, used, skipped, fault = [], len(text), 0, None
         for found in self._find(text, last):
             if found.value is not None:
@@ -74,12 +77,12 @@ class JsonDecoder(Decoder):
             except BadValueError as bad:
                 bad_values.append((bad, field.name))
         if bad_values:
-            first, name = min(bad_values, key=lambda each: each[0].index)
-            fix = _value_fix(first, name, objects[first.index])
+            first, name = min(bad_values, key=lambda each: (each[1] != self._event_time, each[0].index))
+            fix = _value_fix(first, name, objects[first.index], self._event_time)
             raise BadRowError(line_of(first.index), first.describe(name), fix=fix)
         if fault:
             raise fault
-        return Decoded(tuple(members), len(objects), used, line_of, skipped)
+        return Decoded(tuple(members), len(objects), used, line_of, skipped, self._values.nulled)
 
     def _find(self, text: str, last: bool) -> Iterator[Found]:
         if self._options.multiline:
@@ -160,8 +163,10 @@ def _holds(type: DataType, kinds: set[Kind]) -> bool:
     return type.kind in kinds or any(_holds(field.type, kinds) for field in type.fields)
 
 
-def _value_fix(bad: BadValueError, column: str, row: dict[str, Any]) -> str:
+def _value_fix(bad: BadValueError, column: str, row: dict[str, Any], event_time: str | None) -> str:
     if bad.text is None or isinstance(bad, MissingKeyError):
         near = [key for key in row if key != column and key.casefold() == column.casefold()]
         return f"Letter case counts, and the row has `{near[0]}`." if near else "Fill it in, or let the column be NULL."
+    if column == event_time:
+        return event_time_fix(bad)
     return (not bad.type.fields and roomier_type(bad)) or _SKIP_IT

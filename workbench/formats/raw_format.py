@@ -34,7 +34,7 @@ class RawFormat(Format):
         if fields[0].type.kind not in STRINGS:
             raise UnsupportedError(f"The raw format does not read or write {fields[0].type} yet, only text.")
 
-    def decoder(self, wanted: Sequence[int]) -> Decoder:
+    def decoder(self, wanted: Sequence[int], event_time: str | None) -> Decoder:
         return _LineDecoder(len(wanted))
 
     def encode(self, columns: Sequence[pa.Array]) -> pa.Array:

@@ -36,11 +36,13 @@ class BadValueError(Exception):
         return f"Column `{column}` {value}, which cannot be read as {self.type.with_nullable(True)}."
 
 
-@dataclass(frozen=True)
+@dataclass
 class ValueReader:
     zone: tzinfo
     lenient: bool
     """Whether a bad value becomes NULL."""
+    nulled: int = 0
+    """How many have, since a decoder last set this to 0."""
 
     def read(self, text: pa.Array, type: DataType) -> pa.Array:
         if type.kind in STRINGS:
@@ -49,6 +51,7 @@ class ValueReader:
         if values.null_count > text.null_count and not self.lenient:
             index = int(np.argmax(valid_mask(text) & ~valid_mask(values)))
             raise BadValueError(index, text[index].as_py(), type)
+        self.nulled += values.null_count - text.null_count
         return values
 
     def _parse(self, text: pa.Array, type: DataType) -> pa.Array:
@@ -75,6 +78,12 @@ class ValueReader:
 def refuse_nulls(values: pa.Array, type: DataType) -> None:
     if values.null_count and not type.nullable:
         raise BadValueError(int(np.argmin(valid_mask(values))), None, type)
+
+
+def event_time_fix(bad: BadValueError) -> str:
+    """Reading it as NULL would only fail the job a step later."""
+    fix = "Every row needs an event time, so correct this row or remove it."
+    return f"{fix} {roomier}" if bad.text and (roomier := roomier_type(bad)) else fix
 
 
 def roomier_type(bad: BadValueError) -> str | None:

@@ -78,7 +78,8 @@ class Disorder:
             share = f"{self.out_of_order:,} of {self.rows:,} rows {verb} out of order"
             return f"{share}, by up to {_about(self.largest_lag)} (row {self.laggard:,}). {delay}"
         ties = ", though some share a time" if self.largest_lag == 0 else ""
-        return f"All {self.rows:,} rows are in order{ties}. {delay}"
+        rows = "The one row is" if self.rows == 1 else f"All {self.rows:,} rows are"
+        return f"{rows} in order{ties}. {delay}"
 
     def warnings(self) -> list[str]:
         warnings = []
@@ -104,7 +105,7 @@ class Scan:
     def __init__(self, table: TableSpec, folder: Path, zone: tzinfo) -> None:
         self._time = table.watermark and table.watermark.column
         options = {key: value for key, value in table.options.items() if key != "source.monitor-interval"}
-        self._table = replace(table, watermark=None, options=options)
+        self._table = replace(table, options=options)
         self._folder = folder
         self._zone = zone
         self.cancelled = False
@@ -121,6 +122,7 @@ class Scan:
     def run(self) -> Disorder:
         try:
             session = Session(self._folder)
+            session.set("execution.runtime-mode", "batch")  # in which a NULL time is no error
             session.define(f"SET 'table.local-time-zone' = {quote_text(str(self._zone))};\n{self._table.ddl()}")
             job = session.query(f"SELECT * FROM {quote_name(self._table.name)}")
             names = [column.name for column in job.columns]

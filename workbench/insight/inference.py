@@ -11,7 +11,7 @@ import pyarrow as pa
 from workbench.connectors.filesystem import FileOptions, table_files
 from workbench.errors import WorkbenchError
 from workbench.formats import find_format
-from workbench.formats.base import parse_encoding, shown
+from workbench.formats.base import counted, parse_encoding, shown
 from workbench.insight.csv_columns import find_csv_columns
 from workbench.insight.disorder import Scan
 from workbench.insight.event_time import EventTime, delayed, likelihood, readings, with_event_time
@@ -116,12 +116,17 @@ def split_names(pasted: str) -> list[str]:
     return [name for name in names if name]
 
 
+def format_by_name(path: str) -> str:
+    return "json" if path.lower().endswith((".json", ".jsonl", ".ndjson")) else "csv"
+
+
 def _guess_format(sample: Sample) -> str:
     is_json = re.match(r'\s*(\[\s*)?\{\s*["}]', sample.text)
-    return "json" if is_json or sample.path.suffix.lower() in (".json", ".jsonl", ".ndjson") else "csv"
+    return "json" if is_json else format_by_name(sample.path.name)
 
 
 def _rename(found: Findings, names: Sequence[str]) -> None:
     if len(names) != len(found.fields):
-        raise WorkbenchError(f"The file has {len(found.fields)} columns, but {len(names)} names were given.")
+        columns = counted(len(found.fields), "column")
+        raise WorkbenchError(f"The file has {columns}, but the list has {counted(len(names), 'name')}.")
     found.fields = [replace(field, name=name) for field, name in zip(found.fields, names, strict=True)]

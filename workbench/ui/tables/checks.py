@@ -62,15 +62,16 @@ def _session(table: TableSpec, folder: Path) -> Session:
 
 
 def _at_once(table: TableSpec) -> TableSpec:
-    """The table without what would make a preview wait, or stop at a NULL time."""
+    """The table without what would make a preview wait."""
     options = {key: value for key, value in table.options.items() if key != "source.monitor-interval"}
     if options["connector"] == "datagen":
         rows = min(int(options.get("number-of-rows", _GENERATED_ROWS)), _GENERATED_ROWS)
         options |= {"rows-per-second": "100000", "number-of-rows": str(rows)}
-    return replace(table, options=options, watermark=None)
+    return replace(table, options=options)
 
 
 def _first_rows(session: Session, query: str) -> Trial:
+    session.set("execution.runtime-mode", "batch")  # in which a NULL time is no error
     session.define(f"SET 'workbench.batch-size' = '{PREVIEW_ROWS}'")
     job = session.query(query)
     schema = pa.schema([(column.name, column.type.arrow) for column in job.columns])

@@ -35,7 +35,7 @@ def show_columns(draft: Draft, folder: Path) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("Add a column"):
             _show_new_column(draft)
-        if draft.connector == "filesystem" and "path" in draft.options:
+        if draft.connector == "filesystem" and "path" in draft.options and not draft.absence(folder):
             hint = "Replace the stored columns by those that the data has. Computed columns stay."
             st.button("Fill in from the data", help=hint, on_click=draft.fill_in, args=(folder,))
         st.multiselect(
@@ -56,8 +56,10 @@ def _show_grid(draft: Draft) -> None:
         st.session_state[_GRID] = key, given, draft.rows
 
     def apply_edits() -> None:
-        draft.set_rows(edited_rows(given, st.session_state[key], key))
-        st.session_state[_GRID] = key, given, draft.rows
+        rows = edited_rows(given, st.session_state[key], key)
+        draft.set_rows(rows)
+        if draft.rows == rows:
+            st.session_state[_GRID] = key, given, draft.rows
 
     st.data_editor(
         pd.DataFrame([[getattr(row, cell) for cell in _CELLS] for row in given], columns=list(_CELLS), dtype="string"),

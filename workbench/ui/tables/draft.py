@@ -3,54 +3,59 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
 from uuid import uuid4
 
+from workbench.connectors.filesystem import FileOptions, table_files
+from workbench.connectors.paths import MissingPathError
 from workbench.errors import WorkbenchError
 from workbench.formats import FORMATS
+from workbench.formats.base import counted
 from workbench.insight.disorder import duration_text
 from workbench.insight.event_time import Encoding, EventTime, delay_of, fold_event_time, with_event_time
-from workbench.insight.inference import infer_from_sample, split_names
-from workbench.options import parse_duration
-from workbench.plan.table_spec import ColumnSpec, ComputedColumn, MetadataColumn, PhysicalColumn, TableSpec
+from workbench.insight.inference import format_by_name, infer_from_sample, split_names, table_name
+from workbench.insight.renaming import with_new_names
+from workbench.options import parse_duration, read_options
+from workbench.plan.table_spec import ColumnSpec, ComputedColumn, PhysicalColumn, TableSpec, WatermarkSpec
 from workbench.session import parse_table, parse_type
 from workbench.types.datatype import NUMBERS, STRINGS
+
+_NULL_LITERAL = "\\N"  # unlike an empty field, it keeps NULL apart from an empty text
 
 
 @dataclass(frozen=True)
 class Row:
-    """A line of the columns grid. `origin` is the column that it was made from, with what the grid does not show."""
+    """A line of the columns grid. The grid does not show the comment."""
 
     name: str = ""
     type: str = ""
     expression: str = ""
-    origin: ColumnSpec | None = None
+    comment: str | None = None
     identity: str = field(default_factory=lambda: uuid4().hex, compare=False)
 
     @staticmethod
     def of(column: ColumnSpec) -> Row:
         if isinstance(column, ComputedColumn):
-            return Row(column.name, "", column.expression, column)
-        return Row(column.name, str(column.type), "", column)
+            return Row(column.name, "", column.expression, column.comment)
+        assert isinstance(column, PhysicalColumn)  # parse_table refuses METADATA
+        return Row(column.name, str(column.type), "", column.comment)
 
     def column(self) -> ColumnSpec:
         if not self.name.strip():
             raise WorkbenchError("A column has no name.", fix="Name it, or delete its row.")
-        comment = self.origin.comment if self.origin else None
         if self.expression.strip():
-            return ComputedColumn(self.name, self.expression.strip(), comment)
+            return ComputedColumn(self.name, self.expression.strip(), self.comment)
         if not self.type.strip():
             raise WorkbenchError(f"Column `{self.name}` needs a type, such as STRING, or an expression.")
         try:
             type = parse_type(self.type)
         except WorkbenchError as error:
             raise WorkbenchError(f"Column `{self.name}`: {error.message}", fix=error.fix) from None
-        if isinstance(self.origin, MetadataColumn):
-            return replace(self.origin, name=self.name, type=type)
-        return PhysicalColumn(self.name, type, comment)
+        return PhysicalColumn(self.name, type, self.comment)
 
 
 @dataclass
@@ -87,9 +92,13 @@ class Draft:
         rows = [Row.of(column) for column in table.columns]
         delay_text = "" if delay is None else duration_text(delay)
         draft = Draft(table.name, dict(table.options), rows, list(table.primary_key), time, delay_text, table)
-        draft._chosen = dict(table.options)
-        draft._time_is_chosen = True
+        draft.settle()
         return draft
+
+    def settle(self) -> None:
+        """From now on all of it counts as chosen by hand, and no longer follows the data."""
+        self._chosen, self._time_is_chosen = dict(self.options), True
+        self._inferred_rows, self._inferred_name, self.notes, self.named = [], "", (), True
 
     @property
     def connector(self) -> str:
@@ -137,6 +146,29 @@ class Draft:
         self._chosen[key] = value
         if self.connector == "filesystem" and self.rows == self._inferred_rows:
             self.fill_in(folder)
+        if (
+            self.connector == "filesystem"
+            and "path" in self.options
+            and (key == "format" or "format" not in self.options)
+        ):
+            self._start_from_scratch(folder)
+
+    def absence(self, folder: Path) -> MissingPathError | None:
+        """Set if the path leads to no file yet, as that of a new sink does."""
+        try:
+            root, files = table_files(read_options(FileOptions, {"format": "", **self.options}), folder)
+        except WorkbenchError as error:
+            return error if isinstance(error, MissingPathError) else None
+        return None if files else MissingPathError(root)
+
+    def _start_from_scratch(self, folder: Path) -> None:
+        """With no data to go by, take options with which the table reads back what it writes."""
+        format = self.options.setdefault("format", format_by_name(self.options["path"]))
+        if absence := self.absence(folder):
+            if format == "csv" and "csv.null-literal" not in self._chosen:
+                self.options.setdefault("csv.null-literal", _NULL_LITERAL)
+            if self.name == self._inferred_name:
+                self.name = self._inferred_name = table_name(absence.path)
 
     def paste_names(self, pasted: str, folder: Path) -> None:
         self.pasted_names = pasted
@@ -149,7 +181,8 @@ class Draft:
             renamed = iter(names)
             self.set_rows([row if row.expression else replace(row, name=next(renamed)) for row in self.rows])
         elif names:
-            self.fault = WorkbenchError(f"The table has {len(stored)} columns, but {len(names)} names were given.")
+            columns = counted(len(stored), "column")
+            self.fault = WorkbenchError(f"The table has {columns}, but the list has {counted(len(names), 'name')}.")
 
     def fill_in(self, folder: Path) -> None:
         """Take the stored columns, and the options that were not chosen by hand, from the data."""
@@ -177,6 +210,7 @@ class Draft:
 
     def set_rows(self, rows: Sequence[Row]) -> None:
         """The key, the event time and datagen's options follow a column that is renamed, or go with it."""
+        rows = self._follow_in_expressions(rows)
         names = {row.identity: row.name for row in rows}
         new_name = {name: name for name in names.values()}
         new_name |= {row.name: names[row.identity] for row in self.rows if row.identity in names}
@@ -192,6 +226,21 @@ class Draft:
             self.time = replace(self.time, column=new_name[self.time.column])
         elif self.time:
             self.time, self._time_is_chosen = None, False
+
+    def _follow_in_expressions(self, rows: Sequence[Row]) -> list[Row]:
+        """A name that two columns share, before or after, is left alone, lest their uses be mixed up."""
+        old = {row.identity: row.name for row in self.rows}
+        before, after = Counter(old.values()), Counter(row.name for row in rows)
+        changes = ((old.get(row.identity, row.name), row.name) for row in rows if row.name.strip())
+        renamed = {was: now for was, now in changes if was != now and before[was] == after[now] == 1}
+        if not renamed:
+            return list(rows)
+        if watermark := self.rest.watermark:
+            column = renamed.get(watermark.column, watermark.column)
+            self.rest = replace(
+                self.rest, watermark=WatermarkSpec(column, with_new_names(watermark.expression, renamed))
+            )
+        return [replace(row, expression=row.expression and with_new_names(row.expression, renamed)) for row in rows]
 
     def choose_time(self, column: str | None) -> None:
         """How the column holds its time comes from its values if they were seen, else from its type."""

@@ -4,7 +4,9 @@ import re
 
 import streamlit as st
 
+from workbench.connectors.paths import MissingPathError
 from workbench.errors import WorkbenchError
+from workbench.formats.base import counted
 from workbench.insight.disorder import round_above
 from workbench.plan.table_spec import TableSpec
 from workbench.settings import Settings
@@ -13,12 +15,11 @@ from workbench.ui.live.cells import Speller
 from workbench.ui.live.grid import table_html
 from workbench.ui.notebook import open_window_query
 from workbench.ui.tables.checks import Trial, is_readable
-from workbench.ui.tables.desk import ClashError, Desk, Sheet
+from workbench.ui.tables.desk import Desk
+from workbench.ui.tables.scan_state import show_scan
+from workbench.ui.tables.sheet import ClashError, Sheet
 from workbench.ui.tables.widgets import bound, section
 from workbench.ui.text import literal, show_error, show_note
-
-OPEN_TABLE = "table"
-"""The query parameter that names the table in the form."""
 
 _MOST_DDL_LINES = 15
 _WINDOWS_TO_SHOW = 20
@@ -34,9 +35,11 @@ def show_outcome(desk: Desk, sheet: Sheet) -> None:
     except WorkbenchError as error:
         trial = Trial(mistake=error)
     _show_actions(desk, sheet, None if trial.mistake else table)
+    show_scan(sheet)
 
     if not sheet.draft.rows and not sheet.unreadable:
-        step = "Upload a file or name a path." if sheet.draft.connector == "filesystem" else "Add a column."
+        needs_data = sheet.draft.connector == "filesystem" and not sheet.draft.absence(sheet.workspace.tables_folder)
+        step = "Upload a file or name a path." if needs_data else "Add a column."
         st.html(f'<div class="tables-empty">{step}<br>The CREATE TABLE statement and the first rows appear here.</div>')
         return
     with st.container():
@@ -44,15 +47,31 @@ def show_outcome(desk: Desk, sheet: Sheet) -> None:
             show_error(trial.mistake, table.ddl() if table else ddl)
         if sheet.edited and re.search(r"--|/\*", re.sub(r"'[^'\n]*'|`[^`\n]*`", "", sheet.stored_ddl)):
             show_note("The stored DDL has comments, which saving from the form leaves out.", "warning")
+    good = sheet.last_good
     if table or sheet.unreadable:
-        with st.container(key="tables-ddl"):
-            st.code(ddl, "sql", height=330 if ddl.count("\n") > _MOST_DDL_LINES else "content")
-    if trial.obstacle:
+        _show_ddl(ddl, "tables-ddl")
+    elif good:
+        _show_ddl(good[0].ddl(), "tables-ddl-outdated")
+    if trial.mistake:
+        if good and good[1].rows is not None:
+            with st.container(key="tables-preview-outdated"):
+                _show_preview(*good)
+    elif isinstance(trial.obstacle, MissingPathError):
+        show_note("There are no rows yet. INSERT INTO the table from a notebook.", "quiet")
+    elif trial.obstacle:
         show_error(trial.obstacle)
         if sheet.edited:
-            show_note("The table can be saved all the same.", "quiet")
+            needs_delay = sheet.takes_proposal and not sheet.draft.absence(sheet.workspace.tables_folder)
+            show_note(
+                f"{'With a typed delay, the' if needs_delay else 'The'} table can be saved all the same.", "quiet"
+            )
     elif table:
         _show_preview(table, trial)
+
+
+def _show_ddl(ddl: str, key: str) -> None:
+    with st.container(key=key):
+        st.code(ddl, "sql", wrap_lines=True, height=330 if ddl.count("\n") > _MOST_DDL_LINES else "content")
 
 
 def _show_actions(desk: Desk, sheet: Sheet, table: TableSpec | None) -> None:
@@ -60,7 +79,7 @@ def _show_actions(desk: Desk, sheet: Sheet, table: TableSpec | None) -> None:
     unsaved = sheet.edited or stored is None
     with st.container(horizontal=True, vertical_alignment="center"):
         if unsaved:
-            save = st.button("Save table", type="primary", disabled=table is None)
+            save = st.button("Save table", type="primary", disabled=table is None or sheet.waiting)
         else:
             save = False
             if table and is_readable(table) and st.button("Query it in a notebook", type="primary"):
@@ -68,7 +87,8 @@ def _show_actions(desk: Desk, sheet: Sheet, table: TableSpec | None) -> None:
                 size = round_above(seen.span // _WINDOWS_TO_SHOW) if seen and seen.span else _USUAL_WINDOW_MS
                 open_window_query(table.name, size_ms=size)
         with st.container(key="tables-state"):
-            show_note("Not saved yet" if sheet.edited else "" if stored is None else "Saved in the workspace", "quiet")
+            state = "Not saved yet" if sheet.edited else "" if stored is None else "Saved in the workspace"
+            show_note("Waiting for the check" if sheet.waiting else state, "quiet")
         with st.popover("Edit as SQL", type="tertiary"):
             _show_sql(sheet, table)
         if sheet.edited:
@@ -81,11 +101,14 @@ def _show_actions(desk: Desk, sheet: Sheet, table: TableSpec | None) -> None:
     with st.container():
         if save or replacing:
             _save(desk, sheet, replacing)
+        elif sheet.refusal and table:
+            show_error(sheet.refusal)
+    sheet.refusal = None
 
 
 def _save(desk: Desk, sheet: Sheet, replacing: bool) -> None:
     try:
-        st.query_params[OPEN_TABLE] = desk.save(sheet, replacing=replacing)
+        desk.save(sheet, replacing=replacing)
     except ClashError as clash:
         show_error(clash)
         st.button("Replace it", key=f"tables-replace-{sheet.draft.name}")
@@ -111,13 +134,16 @@ def _show_sql(sheet: Sheet, table: TableSpec | None) -> None:
 
 def _show_preview(table: TableSpec, trial: Trial) -> None:
     if trial.rows is None:
-        if not trial.mistake:
-            show_note("This table only takes rows: INSERT INTO it from a notebook.", "quiet")
+        show_note("This table only takes rows: INSERT INTO it from a notebook.", "quiet")
         return
     time = table.watermark and table.watermark.column
     columns = sorted(trial.columns, key=lambda column: column.name != time)
     zone = Settings().zone
-    hint = f"The first {len(trial.rows)} rows, as a query sees them" if len(trial.rows) else "There are no rows"
+    hint = (
+        f"The first {counted(len(trial.rows), 'row')}, as a query sees the table"
+        if len(trial.rows)
+        else "There are no rows"
+    )
     has_instants = any(column.type.kind is Kind.TIMESTAMP_LTZ for column in columns)
     section("Preview", f"{hint}. Times are in {zone}." if has_instants else f"{hint}.")
     rows = trial.rows.select([column.name for column in columns])

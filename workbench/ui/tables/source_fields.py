@@ -6,9 +6,10 @@ from pathlib import Path
 import streamlit as st
 
 from workbench.connectors import CONNECTORS
+from workbench.connectors.paths import MissingPathError
 from workbench.errors import WorkbenchError
-from workbench.ui.tables.desk import Sheet
 from workbench.ui.tables.option_fields import show_options
+from workbench.ui.tables.sheet import Sheet
 from workbench.ui.tables.widgets import bound
 from workbench.ui.text import show_error, show_note
 
@@ -40,10 +41,23 @@ def show_source(sheet: Sheet) -> None:
     if draft.connector != "filesystem" or "path" in draft.options:
         show_options(draft, folder)
     with st.container(key="tables-findings"):
-        if draft.fault and draft.connector == "filesystem":
+        if draft.connector == "filesystem" and (absence := draft.absence(folder)):
+            show_note(_about_absence(absence, folder))
+        elif draft.fault and draft.connector == "filesystem":
             show_error(draft.fault)
         for note in draft.notes if draft.connector == "filesystem" else ():
             show_note(note, "warning")
+
+
+def _about_absence(absence: MissingPathError, folder: Path) -> str:
+    path = absence.path
+    if path.exists():
+        return f"{path} holds no files yet. An INSERT will add them."
+    note = f"Nothing is at {path} yet. An INSERT will create it, as a folder of files."
+    if path.is_relative_to(folder):
+        apart = f"../output/{path.relative_to(folder).as_posix()}"
+        return f"{note} That is among the table definitions; `{apart}` would keep it apart."
+    return f"{note} If it is data to read, check the path. {absence.nearest or ''}".rstrip()
 
 
 def _described(name: str) -> str:

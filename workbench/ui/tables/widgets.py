@@ -5,6 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from workbench.ui.shared import workspace
+from workbench.ui.tables.desk import desk_of
 from workbench.ui.text import show_heading, show_note
 
 
@@ -14,7 +16,12 @@ def bound(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str
     # Setting an unchanged value would wipe what is being typed.
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+
+    def change() -> None:
+        on_change(st.session_state[key])
+        desk_of(workspace()).keep_drafts()  # the run that follows may be of another page
+
+    return {"key": key, "on_change": change}
 
 
 def section(title: str, hint: str) -> None:
