@@ -62,3 +62,11 @@ def test_a_cancelled_scan_claims_nothing(tmp_path):
 def test_a_delay_survives_its_ddl(tmp_path, delay):
     assert delay_of(delayed("时间 `1`", delay)) == delay
     assert late_rows(tmp_path, [delay, 0, 1], delay) == 1
+
+
+def test_what_ignoring_parse_errors_loses_is_counted(tmp_path):
+    (tmp_path / "a.csv").write_text("1,2\nx,y\n1,2,3\n")
+    table = file_table("a INT, b INT", "a.csv", "csv", {"ignore-parse-errors": "true"})
+    assert Scan(table, tmp_path, UTC).run().warnings() == [
+        "Ignoring parse errors skips 1 row and reads 2 fields as NULL."
+    ]

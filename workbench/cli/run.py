@@ -67,9 +67,11 @@ def _run_job(job: Job, printer: Printer | None) -> None:
 
 def _summary(job: Job, emitted: int, seconds: float) -> str:
     parts = asdict(job.accounting)
+    nulled = parts.pop("nulled")
     read = f"{parts.pop('read'):,} read = {' + '.join(f'{count:,} {name}' for name, count in parts.items())}"
     output = f"{job.committed:,} written to {job.destination}" if job.destination else f"{emitted:,} emitted"
-    return f"{read}; {output} in {seconds:.2f} s"
+    remark = f"; bad fields read as NULL: {nulled:,}" if nulled else ""
+    return f"{read}; {output} in {seconds:.2f} s{remark}"
 
 
 class _ProgressLine:

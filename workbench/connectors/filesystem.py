@@ -156,7 +156,7 @@ class FileSink(Sink):
     accepts_updates = False
 
     def __init__(self, options: FileOptions, table: TableSpec, surroundings: Surroundings) -> None:
-        self.folder = self._folder = _root(options, surroundings.folder)
+        self.folder: Path = _root(options, surroundings.folder)
         self._format = open_format(options.format, table.options, table.physical_fields, surroundings.zone)
         self._encoder = codecs.getincrementalencoder(self._format.encoding)()
         self._file: BinaryIO | None = None
@@ -165,10 +165,10 @@ class FileSink(Sink):
         if len(batch) == 0:
             return
         text = lines_as_text(self._format.encode(batch.columns))
-        with file_errors(self._folder, "write"):
+        with file_errors(self.folder, "write"):
             if self._file is None:
                 self._make_folder()
-                self._file = (self._folder / f".part-{uuid.uuid4().hex}.inprogress").open("xb")
+                self._file = (self.folder / f".part-{uuid.uuid4().hex}.inprogress").open("xb")
                 self._encoder.reset()
                 text = self._format.preamble() + text
             try:
@@ -178,14 +178,14 @@ class FileSink(Sink):
                 raise WorkbenchError(f"{self._format.encoding} cannot hold {character!r}.", fix="Use UTF-8.") from None
 
     def commit(self) -> None:
-        with file_errors(self._folder, "write"):
+        with file_errors(self.folder, "write"):
             self._make_folder()
             if self._file is not None:
                 self._file.flush()
                 os.fsync(self._file.fileno())
                 self._file.close()
                 name = f"part-{time.time_ns()}-{uuid.uuid4().hex[:12]}{self._format.suffix}"
-                Path(self._file.name).rename(self._folder / name)
+                Path(self._file.name).rename(self.folder / name)
                 self._file = None
 
     def close(self) -> None:
@@ -197,12 +197,12 @@ class FileSink(Sink):
             self._file = None
 
     def _make_folder(self) -> None:
-        if self._folder.is_file():
+        if self.folder.is_file():
             raise WorkbenchError(
-                f"Cannot insert into {self._folder}: it is a file, and a table is written as a folder of files.",
+                f"Cannot insert into {self.folder}: it is a file, and a table is written as a folder of files.",
                 fix="Set 'path' to a folder, new or old.",
             )
-        self._folder.mkdir(parents=True, exist_ok=True)
+        self.folder.mkdir(parents=True, exist_ok=True)
 
 
 def _format_keys(table: TableSpec) -> list[str]:

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from workbench.errors import WorkbenchError
+from workbench.formats.base import counted
 from workbench.plan.table_spec import TableSpec
 from workbench.session import Session
 from workbench.types.arrays import valid_mask
@@ -58,6 +59,9 @@ class Disorder:
     latest: int | None = None
     timeless: int = 0
     first_timeless: int = 0
+    skipped: int = 0
+    nulled: int = 0
+    """With `skipped`, the fields and rows that were lost because parse errors are ignored."""
     progress: float = 0
     finished: bool = False
     error: WorkbenchError | None = None
@@ -83,6 +87,9 @@ class Disorder:
 
     def warnings(self) -> list[str]:
         warnings = []
+        if self.skipped or self.nulled:
+            lost = f"skips {counted(self.skipped, 'row')} and reads {counted(self.nulled, 'field')} as NULL"
+            warnings.append(f"Ignoring parse errors {lost}.")
         if self.timeless:
             warnings.append(
                 f"Row {self.first_timeless:,} has no event time ({self.timeless:,} in all), which fails a streaming "
@@ -132,7 +139,8 @@ class Scan:
                         return self.seen
                     seen = _measure(self.seen, batch.columns[names.index(self._time)]) if self._time else self.seen
                     self.seen = replace(seen, rows=seen.rows + len(batch), progress=job.progress or 0)
-            self.seen = replace(self.seen, progress=1, finished=True)
+            lost = job.accounting
+            self.seen = replace(self.seen, skipped=lost.unparsable, nulled=lost.nulled, progress=1, finished=True)
         except WorkbenchError as error:
             self.seen = replace(self.seen, finished=True, error=error)
         return self.seen

@@ -61,7 +61,7 @@ class Job:
         self._chunk = Chunk((), 0, str, progress=0.0)
         self._chunk_start = 0  # the sequence number of its first row
         self._progress_before_chunk = 0.0
-        self._read = self._unparsable = self._written = self._committed = 0
+        self._read = self._unparsable = self._nulled = self._written = self._committed = 0
         self._input_ended = False
         self._flowing: Iterator[Batch] | None = None
         self._committed_at = self._planned_at = clock()
@@ -108,7 +108,9 @@ class Job:
         filtered, late = self.pipeline.dropped[Reason.FILTERED], self.pipeline.dropped[Reason.LATE]
         waiting = self.pipeline.waiting
         counted = self._read - filtered - late - waiting
-        return Accounting(self._read + self._unparsable, self._unparsable, filtered, late, waiting, counted)
+        return Accounting(
+            self._read + self._unparsable, self._unparsable, filtered, late, waiting, counted, self._nulled
+        )
 
     def read_ahead(self) -> None:
         """From now on, `step` does not wait for the source's I/O."""
@@ -220,6 +222,7 @@ class Job:
             if chunk is None:
                 return self._end_of_input()
             self._unparsable += chunk.unparsable
+            self._nulled += chunk.nulled
             if chunk.length == 0:
                 return None
             self._progress_before_chunk = self._chunk.progress or 0.0

@@ -40,6 +40,8 @@ class Accounting:
     late: int = 0
     waiting: int = 0
     counted: int = 0
+    nulled: int = 0
+    """Fields, not rows, that could not be read and were made NULL."""
 
 
 class Fate(IntEnum):

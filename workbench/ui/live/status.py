@@ -95,6 +95,8 @@ def _counters(view: JobView, target: str | None) -> Iterator[Html]:
         yield counter("late", rows.late, "dropped late", "Rows that came after all their windows had fired", alarm=True)
     if rows.unparsable:
         yield counter("unparsable", rows.unparsable, "unparsable", "Rows that the format skipped", alarm=True)
+    if rows.nulled:
+        yield counter("nulled", rows.nulled, "read as NULL", "Fields that the format could not read", alarm=True)
     if rows.filtered:
         yield counter("filtered", rows.filtered, "filtered out", "Rows that did not meet the WHERE clause")
     if view.timeline is not None:
