@@ -85,6 +85,11 @@ class ExpressionBinder:
         match node:
             case Constant():
                 constant: Literal = node.this
+                if constant.type.kind is Kind.DAY_INTERVAL and node.meta["leading_digits"] > 3:
+                    raise WorkbenchError(
+                        "Except as a window's size, Flink takes an INTERVAL of at most 3 digits.",
+                        fix="Use a larger unit, or multiply, as in 1000 * INTERVAL '1' SECOND.",
+                    )
                 return constant
             case Path():
                 return self._path(node)

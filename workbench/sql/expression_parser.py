@@ -197,6 +197,7 @@ class ExpressionParser(TypeParser):
         unit, digits = self._interval_unit()
         last = self._interval_unit()[0] if self._accept("TO") else unit
         interval = self._constant(lambda: literals.interval(spelled, unit, last, digits, negated=negated), first)
+        interval.meta["leading_digits"] = digits or 0
         return interval if factor is None else _call("*", factor, interval)
 
     def _interval_unit(self) -> tuple[str, int | None]:

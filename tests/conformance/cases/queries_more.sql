@@ -465,3 +465,29 @@ SELECT MAX(qty) FROM (SELECT DISTINCT qty FROM orders);
 
 -- case limit_over_distinct
 SELECT DISTINCT shop FROM orders LIMIT 2;
+
+-- case interval_of_four_digits error
+SELECT ts + INTERVAL '1000' SECOND(4) FROM orders WHERE id = 1;
+
+-- case interval_of_four_digits_in_days error
+SELECT ts + INTERVAL '1000' DAY(4) FROM orders WHERE id = 1;
+
+-- case interval_of_four_digits_in_months
+SELECT ts + INTERVAL '1000' MONTH(4) FROM orders WHERE id = 1;
+
+-- case interval_with_four_digits_declared error
+SELECT ts + INTERVAL '5' MINUTE(4) FROM orders WHERE id = 1;
+
+-- case window_size_of_four_digits
+SELECT window_start, COUNT(*) FROM TABLE(TUMBLE(TABLE orders, DESCRIPTOR(ts), INTERVAL '1001' SECOND(4))) GROUP BY window_start, window_end;
+
+-- case window_rows_with_size_of_four_digits
+SELECT window_start FROM TABLE(TUMBLE(TABLE orders, DESCRIPTOR(ts), INTERVAL '1001' SECOND(4))) WHERE id = 1;
+
+-- case window_size_in_days_to_seconds
+SELECT window_start, COUNT(*) FROM TABLE(TUMBLE(TABLE orders, DESCRIPTOR(ts), INTERVAL '0 00:16:41.5' DAY TO SECOND)) GROUP BY window_start, window_end;
+
+-- case watermark_delay_of_four_digits error
+CREATE TABLE t (ts TIMESTAMP(3), k STRING, amount BIGINT, WATERMARK FOR ts AS ts - INTERVAL '1000' SECOND(4))
+  WITH ('connector' = 'filesystem', 'path' = '${DATA}/time_before_epoch.csv', 'format' = 'csv');
+SELECT k FROM t;
