@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from workbench.plan.windows import duration_in_words
+from workbench.types.durations import duration_in_words
 
 
 def cells(page):

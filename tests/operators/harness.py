@@ -52,9 +52,7 @@ class Run:
         return self._push(Batch.of_inserts(columns, np.arange(self.sent - len(rows), self.sent)))
 
     def end(self):
-        steps = Steps(NO_WATERMARK, np.array([0]), np.array([END_OF_INPUT]), np.array([self.sent]))
-        columns = [pa.nulls(0, column.type.arrow) for column in self._source.columns]
-        return self._push(Batch.of_inserts(columns, np.empty(0, np.int64), steps))
+        return self._push(Batch.without_rows(self._source.fields, Steps.ending_after(self.sent)))
 
     def restart(self):
         """Go on with new operators that know only what the old ones wrote down."""

@@ -15,32 +15,32 @@ from workbench.plan.table_spec import TableSpec
 from workbench.session import Session
 from workbench.types.arrays import valid_mask
 from workbench.types.calendar import MILLISECOND, micros_of
+from workbench.types.durations import DAY, HOUR, MINUTE, SECOND
 from workbench.types.names import quote_name, quote_text
 
-_SECOND, _MINUTE, _HOUR, _DAY = 1000, 60_000, 3_600_000, 86_400_000
 _ROUND_DURATIONS = (
     *(0, 1, 10, 50, 100, 200, 500),
-    *(n * unit for unit in (_SECOND, _MINUTE) for n in (1, 2, 5, 10, 15, 30)),
-    *(n * _HOUR for n in (1, 2, 3, 6, 12)),
-    *(n * _DAY for n in (1, 2, 7, 14, 30)),
+    *(n * unit for unit in (SECOND, MINUTE) for n in (1, 2, 5, 10, 15, 30)),
+    *(n * HOUR for n in (1, 2, 3, 6, 12)),
+    *(n * DAY for n in (1, 2, 7, 14, 30)),
 )
-_BELIEVABLE = (2 * 365 * _DAY, 230 * 365 * _DAY)  # 1972 to 2200
+_BELIEVABLE = (2 * 365 * DAY, 230 * 365 * DAY)  # 1972 to 2200
 
 
 def round_above(millis: int) -> int:
     """The shortest round duration that is longer than `millis`."""
-    return next((each for each in _ROUND_DURATIONS if each > millis), (millis // (10 * _DAY) + 1) * 10 * _DAY)
+    return next((each for each in _ROUND_DURATIONS if each > millis), (millis // (10 * DAY) + 1) * 10 * DAY)
 
 
 def duration_text(millis: int) -> str:
     """A duration as people say it. `parse_duration` reads a whole one back."""
-    units = {"d": _DAY, "h": _HOUR, "min": _MINUTE, "s": _SECOND}
+    units = {"d": DAY, "h": HOUR, "min": MINUTE, "s": SECOND}
     name, size = next(((name, size) for name, size in units.items() if millis and millis % size == 0), ("ms", 1))
     return f"{millis // size} {name}" if millis else "0"
 
 
 def _about(millis: int) -> str:
-    units = {"days": _DAY, "h": _HOUR, "min": _MINUTE, "s": _SECOND}
+    units = {"days": DAY, "h": HOUR, "min": MINUTE, "s": SECOND}
     name, size = next(((name, size) for name, size in units.items() if millis >= size * 2), ("ms", 1))
     return f"{millis / size:,.1f}".removesuffix(".0") + f" {name}"
 
@@ -101,7 +101,7 @@ class Disorder:
                 "hardly a stream: batch mode, in which no row is late, suits it better."
             )
         if self.latest is not None and not _BELIEVABLE[0] < self.latest < _BELIEVABLE[1]:
-            year = self.latest // (365 * _DAY + _DAY // 4) + 1970
+            year = self.latest // (365 * DAY + DAY // 4) + 1970
             warnings.append(f"The times reach the year {year}. Check whether they are seconds or milliseconds.")
         return warnings
 

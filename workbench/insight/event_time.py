@@ -15,6 +15,7 @@ from workbench.functions import Argument, Context, resolve
 from workbench.insight.findings import unused_name
 from workbench.plan.table_spec import ComputedColumn, TableSpec, WatermarkSpec
 from workbench.types.datatype import DOUBLE, INTEGERS, NUMBERS, STRING, STRINGS, TIMESTAMPS, DataType, Field, Kind
+from workbench.types.durations import UNITS, interval_literal, largest_unit
 from workbench.types.names import quote_name, quote_text
 from workbench.types.parsing import parse_floats
 
@@ -51,7 +52,6 @@ _TIME_NAME = re.compile(r"time|date|stamp|epoch|created|occurred|(^|[\W_])(ts|at
 _EVENT_NAME = re.compile(r"event|occurred|created|^(ts|time|timestamp)$", re.I)
 _HANDLING_NAME = re.compile(r"receiv|arriv|ingest|process|load|updated|modified|birth", re.I)
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id$|phone|mobile|serial|number)|[a-z]I[dD]$")
-_UNITS = {"DAY": 86_400_000, "HOUR": 3_600_000, "MINUTE": 60_000, "SECOND": 1000}
 
 
 @dataclass(frozen=True)
@@ -135,16 +135,14 @@ def fold_event_time(table: TableSpec) -> tuple[TableSpec, EventTime]:
 def delayed(column: str, delay_ms: int) -> WatermarkSpec:
     if delay_ms == 0:
         return WatermarkSpec(column, quote_name(column))
-    unit, size = next(((unit, size) for unit, size in _UNITS.items() if delay_ms % size == 0), ("SECOND", 1000))
-    count = str(delay_ms // size) + f".{delay_ms % size:03}".rstrip("0").rstrip(".")
-    digits = len(str(delay_ms // size))
-    # Flink's intervals have two digits, or three if they say so.
-    if digits <= 3:
-        interval = f"INTERVAL '{count}' {unit}{'(3)' if digits == 3 else ''}"
-    elif "." in count:
+    unit = largest_unit(delay_ms)
+    whole, rest = divmod(delay_ms, UNITS[unit])
+    if whole < 1000:  # in an expression, Flink takes an interval of three digits at most
+        interval = interval_literal(delay_ms)
+    elif rest:
         interval = f"{delay_ms} * INTERVAL '0.001' SECOND"
     else:
-        interval = f"{count} * INTERVAL '1' {unit}"
+        interval = f"{whole} * INTERVAL '1' {unit}"
     return WatermarkSpec(column, f"{quote_name(column)} - {interval}")
 
 
@@ -152,11 +150,11 @@ def delay_of(watermark: WatermarkSpec) -> int | None:
     """The delay in milliseconds, if the watermark is its column less a plain interval."""
     column = f"(?:{re.escape(quote_name(watermark.column))}|`{re.escape(watermark.column)}`)"
     count = r"'(?P<whole>\d+)(?:\.(?P<fraction>\d{1,3}))?'"
-    interval = rf"(?:(?P<times>\d+)\s*\*\s*)?(?i:INTERVAL\s*{count}\s*(?P<unit>{'|'.join(_UNITS)})S?(?:\(\d\))?)"
+    interval = rf"(?:(?P<times>\d+)\s*\*\s*)?(?i:INTERVAL\s*{count}\s*(?P<unit>{'|'.join(UNITS)})S?(?:\(\d\))?)"
     match = re.fullmatch(rf"\s*{column}(?:\s*-\s*{interval})?\s*", watermark.expression)
     if match is None or match["whole"] is None:
         return None if match is None else 0
-    millis = int(match["whole"]) * _UNITS[match["unit"].upper()] + int((match["fraction"] or "").ljust(3, "0"))
+    millis = int(match["whole"]) * UNITS[match["unit"].upper()] + int((match["fraction"] or "").ljust(3, "0"))
     return int(match["times"] or 1) * millis
 
 

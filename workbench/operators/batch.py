@@ -11,6 +11,7 @@ import numpy.typing as npt
 import pyarrow as pa
 
 from workbench.types.arrays import Ints, Mask
+from workbench.types.datatype import Field
 
 # Far outside any timestamp, yet safe to add a window size to.
 NO_WATERMARK = -(2**61)
@@ -42,6 +43,11 @@ class Steps:
     positions: Ints = field(default_factory=_no_ints)
     values: Ints = field(default_factory=_no_ints)
     causes: Ints = field(default_factory=_no_ints)
+
+    @staticmethod
+    def ending_after(rows_read: int) -> Steps:
+        """The end of the input, as the only step of a batch without rows."""
+        return Steps(NO_WATERMARK, np.array([0]), np.array([END_OF_INPUT]), np.array([rows_read]))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -81,6 +87,10 @@ class Batch:
     @staticmethod
     def of_inserts(columns: Sequence[pa.Array], sequence: Ints, steps: Steps | None = None) -> Batch:
         return Batch(tuple(columns), np.zeros(len(sequence), np.int8), sequence, Steps() if steps is None else steps)
+
+    @staticmethod
+    def without_rows(fields: Sequence[Field], steps: Steps) -> Batch:
+        return Batch.of_inserts([pa.nulls(0, each.type.arrow) for each in fields], _no_ints(), steps)
 
     def __len__(self) -> int:
         return len(self.sequence)

@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from workbench.operators.accumulators import Accumulators
 from workbench.operators.base import Clock, Host, Operator, Reason, Snapshot, Timer, numbers_table
-from workbench.operators.batch import END_OF_INPUT, NO_WATERMARK, Batch, Steps
+from workbench.operators.batch import NO_WATERMARK, Batch, Steps
 from workbench.operators.event_time import WallClock, epoch_millis, window_columns
 from workbench.operators.placement import Placement
 from workbench.operators.state.groups import Groups
@@ -80,7 +80,7 @@ class WindowAggregate(Operator):
     def peek(self, host: Host) -> Iterator[Batch]:
         twin = WindowAggregate(self._node, host.zone)
         twin.restore(self.snapshot())
-        ending = Steps(NO_WATERMARK, np.array([0]), np.array([END_OF_INPUT]), np.array([self._seen]))
+        ending = Steps.ending_after(self._seen)
         return (replace(batch, steps=Steps()) for batch in twin._fire(ending, ending.levels))
 
     def snapshot(self) -> Snapshot:
@@ -150,9 +150,8 @@ class WindowAggregate(Operator):
             sent = passed
         self._closed = max(self._closed, target)
         if sent < len(steps):
-            nothing = [pa.nulls(0, column.type.arrow) for column in self._node.columns]
             rest = steps.part(sent, len(steps), np.zeros(len(steps) - sent, np.int64))
-            yield Batch.of_inserts(nothing, np.empty(0, np.int64), rest)
+            yield Batch.without_rows(self._node.fields, rest)
 
     def _fire_from(self, start: int, target: int) -> tuple[list[pa.Array], Ints]:
         """Fire the windows that end from `start` on, up to `target` or as far as is reasonable at once."""

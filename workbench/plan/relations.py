@@ -20,8 +20,9 @@ from workbench.plan.nodes import (
     Windowing,
     chain,
 )
-from workbench.plan.windows import WindowKind, Windows, duration_in_words
+from workbench.plan.windows import WindowKind, Windows
 from workbench.types.datatype import TIMESTAMPS
+from workbench.types.durations import duration_in_words
 from workbench.types.names import backticked, quote_name
 
 

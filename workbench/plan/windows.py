@@ -11,8 +11,7 @@ from enum import Enum
 import numpy as np
 
 from workbench.types.arrays import Ints, ranges
-
-_UNITS = (("day", 86_400_000), ("hour", 3_600_000), ("minute", 60_000), ("second", 1000), ("millisecond", 1))
+from workbench.types.durations import duration_in_words
 
 
 class WindowKind(Enum):
@@ -64,10 +63,3 @@ class Windows:
     @property
     def _end_offset(self) -> int:
         return self.offset + self.size
-
-
-def duration_in_words(millis: int) -> str:
-    """Such as `90 seconds`: the largest unit that gives a whole number."""
-    unit, length = next((unit, length) for unit, length in _UNITS if millis % length == 0 and (millis or length == 1))
-    count = millis // length
-    return f"{count} {unit}{'' if abs(count) == 1 else 's'}"

@@ -13,7 +13,7 @@ from workbench.connectors import open_sink, open_source
 from workbench.connectors.base import Chunk, Sink, Source, Surroundings
 from workbench.errors import WorkbenchError, located
 from workbench.operators.base import Reason, RowError
-from workbench.operators.batch import END_OF_INPUT, NO_WATERMARK, Batch, Steps
+from workbench.operators.batch import Batch, Steps
 from workbench.plan.nodes import Node, Scan, Target, Values, arrow_schema, chain
 from workbench.plan.rewrites import optimize
 from workbench.runtime.pipeline import Pipeline
@@ -236,8 +236,7 @@ class Job:
 
     def _end_of_input(self) -> Batch:
         self._input_ended = True
-        steps = Steps(NO_WATERMARK, np.array([0]), np.array([END_OF_INPUT]), np.array([self._read]))
-        return Batch.of_inserts([pa.nulls(0, c.type.arrow) for c in self._origin.columns], np.empty(0, np.int64), steps)
+        return Batch.without_rows(self._origin.fields, Steps.ending_after(self._read))
 
     def _write(self, batch: Batch) -> None:
         if self._sink:

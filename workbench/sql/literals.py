@@ -9,10 +9,11 @@ from workbench.plan.build import literal
 from workbench.plan.expressions import Literal
 from workbench.types import datatype
 from workbench.types.datatype import MAX_DECIMAL_PRECISION, DataType, Kind
+from workbench.types.durations import DAY, UNITS
 
 # Each unit's size, in months or in milliseconds.
 MONTH_UNITS = {"YEAR": 12, "QUARTER": 3, "MONTH": 1}
-TIME_UNITS = {"WEEK": 604_800_000, "DAY": 86_400_000, "HOUR": 3_600_000, "MINUTE": 60_000, "SECOND": 1000}
+TIME_UNITS = {"WEEK": 7 * DAY, **UNITS}
 
 _COMPOUND_FIELDS = (("YEAR", "MONTH"), ("DAY", "HOUR", "MINUTE", "SECOND"))
 _SEPARATORS = {"MONTH": "-", "HOUR": " ", "MINUTE": ":", "SECOND": ":"}

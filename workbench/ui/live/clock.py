@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-SECOND, MINUTE, HOUR, DAY = 1000, 60_000, 3_600_000, 86_400_000
+from workbench.types.durations import DAY, HOUR, MINUTE, SECOND
 
 _ROUND_STEPS = (
     *(1, 2, 5, 10, 20, 50, 100, 200, 500),

@@ -4,11 +4,12 @@ from itertools import chain
 
 import streamlit as st
 
+from workbench.formats.base import counted
 from workbench.runtime.engine import JobHandle
 from workbench.runtime.views import JobState, JobView
 from workbench.ui import shared
 from workbench.ui.live.job_view import show_job
-from workbench.ui.live.markup import counted, show_caption, show_placeholder, show_styles, tag
+from workbench.ui.live.markup import show_caption, show_placeholder, show_styles, tag
 from workbench.ui.live.status import show_status
 from workbench.ui.text import show_error
 

@@ -39,7 +39,3 @@ def show_placeholder(text: str, *, for_a_chart: bool = False) -> None:
 
 def show_styles() -> None:
     st.html(Path(__file__).with_name("live.css"))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -3,11 +3,12 @@
 import numpy as np
 import streamlit as st
 
+from workbench.formats.base import counted
 from workbench.runtime.views import JobState, JobView, WindowResults
 from workbench.ui.live import palette
 from workbench.ui.live.cells import Speller
 from workbench.ui.live.grid import why_no_rows
-from workbench.ui.live.markup import counted, show_caption, show_chart_heading, show_placeholder, swatch
+from workbench.ui.live.markup import show_caption, show_chart_heading, show_placeholder, swatch
 from workbench.ui.live.series import Series, choose_series, series_chart
 
 _MOST_WINDOWS_WITHOUT_SLIDER = 20

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import streamlit as st
 
 from workbench.runtime.views import JobState, JobView
+from workbench.types.durations import DAY
 from workbench.ui import shared
-from workbench.ui.live.clock import DAY, date_and_time, rough_duration
+from workbench.ui.live.clock import date_and_time, rough_duration
 from workbench.ui.live.markup import Html, tag
 
 _START_OF_1971 = 365 * DAY

@@ -11,9 +11,10 @@ import numpy as np
 from workbench.plan.windows import Windows
 from workbench.runtime.views import Fate
 from workbench.types.arrays import Ints
+from workbench.types.durations import DAY
 from workbench.ui.live import palette
 from workbench.ui.live.annotations import Annotations
-from workbench.ui.live.clock import DAY, Ticks, axis_title, date_and_time, full_time, rough_duration, time_of_day
+from workbench.ui.live.clock import Ticks, axis_title, date_and_time, full_time, rough_duration, time_of_day
 from workbench.ui.live.drawing import CROSS, Box, Dot, Drawing, Extent, Label, Layout, Rule, Vertex
 from workbench.ui.live.history import NO_TIME, History, Stretch, thinned
 from workbench.ui.live.window_bars import PICTURE_HEIGHT, Window, window_edges

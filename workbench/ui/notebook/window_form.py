@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from workbench.plan.windows import WindowKind, Windows, duration_in_words
+from workbench.plan.windows import WindowKind, Windows
 from workbench.session import Relation
 from workbench.types.datatype import NUMBERS
+from workbench.types.durations import DAY, HOUR, MINUTE, SECOND, duration_in_words, interval_literal
 from workbench.types.names import quote_name
 from workbench.ui.notebook.editor import run_cell
 from workbench.ui.text import show_note
 from workbench.workspace.editing import OpenNotebook
 from workbench.workspace.notebook import CellKind
 
-_UNITS = {"ms": 1, "seconds": 1000, "minutes": 60_000, "hours": 3_600_000, "days": 86_400_000}
+_UNITS = {"ms": 1, "seconds": SECOND, "minutes": MINUTE, "hours": HOUR, "days": DAY}
 _COUNT = "COUNT(*) AS row_count"
 
 
@@ -57,7 +58,7 @@ def window_query(
     arguments = [f"TABLE {quote_name(table.name)}", f"DESCRIPTOR({quote_name(table.time_column or '')})"]
     return (
         f"SELECT {', '.join([grouping, *measures])}\n"
-        f"FROM TABLE({windows.kind.value}({', '.join([*arguments, *map(_interval, lengths)])}))\n"
+        f"FROM TABLE({windows.kind.value}({', '.join([*arguments, *map(interval_literal, lengths)])}))\n"
         f"GROUP BY {grouping};"
     )
 
@@ -80,12 +81,3 @@ def _measures(table: Relation) -> dict[str, str]:
         for prefix, call in {**calls, "distinct": f"COUNT(DISTINCT {name})"}.items():
             measures[call] = f"{call} AS {quote_name(f'{prefix}_{column.name}')}"
     return measures
-
-
-def _interval(millis: int) -> str:
-    """Flink takes two digits before the point, unless the unit declares more."""
-    units = (("DAY", _UNITS["days"]), ("HOUR", _UNITS["hours"]), ("MINUTE", _UNITS["minutes"]), ("SECOND", 1000))
-    unit, length = next((each for each in units if millis % each[1] == 0), units[-1])
-    whole, rest = divmod(millis, length)
-    fraction = f".{rest:03}".rstrip("0") if rest else ""
-    return f"INTERVAL '{whole}{fraction}' {unit}{f'({len(str(whole))})' if whole > 99 else ''}"
