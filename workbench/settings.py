@@ -143,7 +143,7 @@ class Settings:
     )
     batch_size: int = option(
         "workbench.batch-size",
-        default=65_536,
+        default=131_072,
         parse=parse_positive,
         portable=False,
         help="The most rows that are processed at once. It never changes an answer.",

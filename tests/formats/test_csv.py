@@ -121,7 +121,7 @@ def test_rows_are_counted_and_located_without_any_column(tmp_path):
 )
 def test_arrow_splits_a_block_only_as_the_exact_splitter_does(characters, options, width, keep_blank_lines, share):
     text = "".join(characters)
-    with patch("workbench.formats.blocks._LEAST_SHARE", share):
+    with patch("workbench.formats.cores._LEAST_SHARE", share):
         split = BlockSplitter(options, width).split(text, range(width), last=True)
     if split:
         records = list(
@@ -135,7 +135,7 @@ def test_arrow_splits_a_block_only_as_the_exact_splitter_does(characters, option
 @pytest.mark.parametrize("padding", range(6))
 def test_a_line_end_within_quotes_stays_whole_wherever_cores_would_share_the_block(padding):
     text = f'"a\r\nb",{"c" * padding}\n'
-    with patch("workbench.formats.blocks._LEAST_SHARE", 1), patch("pyarrow.cpu_count", lambda: 2):
+    with patch("workbench.formats.cores._LEAST_SHARE", 1), patch("pyarrow.cpu_count", lambda: 2):
         columns, _, _ = BlockSplitter(CsvOptions(), 2).split(f"x,y\n{text}", [0], last=True)
     assert columns[0].to_pylist() == ["x", "a\r\nb"]
 

@@ -8,6 +8,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from encodings import utf_8
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -17,11 +18,13 @@ from workbench.connectors.base import Chunk, no_rows
 from workbench.connectors.paths import file_errors
 from workbench.errors import UnsupportedError, WorkbenchError
 from workbench.formats.base import BadRowError, ContainerFormat, Decoded, Format, UnreadableFileError, count_lines
+from workbench.formats.plain_lines import NotPlainError, read_in_shares
 from workbench.formats.sizes import check_lines, too_long
 from workbench.formats.unpacking import Unpacked
 from workbench.limits import ROW_SIZE
 
 BLOCK_SIZE = 2**23
+_PLAIN_TRIES = 3  # after so many blocks in a row that are not plain, the rest of a file is not likely to be
 
 _DECOMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
     ".gz": gzip.open,
@@ -79,6 +82,7 @@ class TextRows:
         self._decoder = format.decoder(wanted, event_time)
         self._head = b""
         self._characters: codecs.IncrementalDecoder | None = None
+        self._plain_tries_left = _PLAIN_TRIES
 
     def feed(self, data: bytes, *, last: bool) -> Chunk:
         first_line = self.line
@@ -87,15 +91,37 @@ class TextRows:
             return f"{self.label}:{first_line + line}"
 
         try:
-            text = self._text(data, last)
-            if not getattr(self._format.options, "multiline", False):
-                check_lines(text)
-            decoded = self._decoder.decode(text, last=last)
+            decoded = self._as_plain_lines(data, last) or self._as_text(data, last)
         except BadRowError as bad:
-            raise bad.at(place(bad.line)) from None
+            raise bad.at(f"{self.label}:{self.line + bad.line}") from None
+        return _chunk(decoded, place)
+
+    def _as_plain_lines(self, data: bytes, last: bool) -> Decoded | None:
+        if not (isinstance(self._characters, utf_8.IncrementalDecoder) and self._plain_tries_left):
+            return None
+        data = self.rest.encode() + self._characters.getstate()[0] + data
+        end = data.rfind(b"\n") + 1
+        if not end or (last and end < len(data)):
+            return None
+        try:
+            columns, length = read_in_shares(data, end, self._decoder.decode_plain)
+        except NotPlainError:
+            self._plain_tries_left -= 1
+            return None
+        self._plain_tries_left = _PLAIN_TRIES
+        self._characters.reset()
+        self.line, self.rest = self.line + length, ""
+        self.rest = self._text(data[end:], last)
+        return Decoded(tuple(columns), length, int)
+
+    def _as_text(self, data: bytes, last: bool) -> Decoded:
+        text = self._text(data, last)
+        if not getattr(self._format.options, "multiline", False):
+            check_lines(text)
+        decoded = self._decoder.decode(text, last=last)
         self.line += count_lines(text, decoded.used)
         self.rest = text[decoded.used :]
-        return _chunk(decoded, place)
+        return decoded
 
     def _text(self, data: bytes, last: bool) -> str:
         if len(self.rest) > ROW_SIZE.value:

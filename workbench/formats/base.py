@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.errors import WorkbenchError
+from workbench.formats.plain_lines import NotPlainError, PlainLines, Rows
 from workbench.options import option
 from workbench.types.arrays import Ints
 from workbench.types.datatype import DataType, Field
@@ -107,6 +108,10 @@ class Decoder(ABC):
 
     @abstractmethod
     def decode(self, text: str, *, last: bool) -> Decoded: ...
+
+    def decode_plain(self, lines: PlainLines) -> Rows:
+        """A quicker way, which changes nothing in the decoder: several threads may take it at once."""
+        raise NotPlainError
 
 
 class Format(ABC):

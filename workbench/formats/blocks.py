@@ -8,8 +8,7 @@ from itertools import accumulate, islice
 import pyarrow as pa
 
 from workbench.formats.base import MOST_FAULTS, Fault, count_lines
-
-_LEAST_SHARE = 2**18
+from workbench.formats.cores import count_shares
 
 
 def in_arrow_memory(text: str) -> pa.BinaryScalar:
@@ -19,7 +18,7 @@ def in_arrow_memory(text: str) -> pa.BinaryScalar:
 
 def shared_among_cores(size: int, *, divisible: bool = True) -> dict[str, int]:
     """Options for Arrow's readers. They refuse a row that spans three shares, and the block is then read by rows."""
-    shares = max(min(size // _LEAST_SHARE, 2 * pa.cpu_count()), 1) if divisible else 1
+    shares = count_shares(size) if divisible else 1
     return {"use_threads": shares > 1, "block_size": size // shares + 1}
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import tzinfo
 from functools import partial
@@ -16,11 +17,8 @@ from workbench.formats.blocks import Block, FaultSample, MessageBlock
 from workbench.formats.csv_advice import SEVERAL_ROWS, CsvAdvice
 from workbench.formats.csv_options import CsvOptions
 from workbench.formats.csv_splitting import BlockSplitter, Record, RecordSplitter
-from workbench.formats.values import (
-    BadValueError,
-    ValueReader,
-    in_collection,
-)
+from workbench.formats.plain_lines import NotPlainError, PlainLines, Rows, require
+from workbench.formats.values import BadValueError, ValueReader, in_collection
 from workbench.types.datatype import NUMBERS, STRINGS, DataType, Field, Kind
 
 _LONGEST_TITLE = 30
@@ -57,6 +55,16 @@ class CsvDecoder(Decoder):
         decoded = self._decode_rows(text, top, last)
         self._advice.at_first_line &= decoded.length == 0
         return decoded
+
+    def decode_plain(self, lines: PlainLines) -> Rows:
+        require(not (self._at_top or self._advice.at_first_line or self._options.footer))
+        cells, length = self._blocks.split_plain(lines, self._wanted)
+        twin = copy(self)
+        twin._values = replace(self._values, lenient=False)
+        try:
+            return twin._converted(cells), length
+        except BadValueError:
+            raise NotPlainError from None
 
     def _end_of_top(self, text: str, last: bool) -> int | None:
         """Where the rows start, or None if the text does not reach that far."""
@@ -166,9 +174,8 @@ class CsvDecoder(Decoder):
         )
 
     def _typed(self, block: Block, cells: Sequence[pa.Array], length: int, start_of: Callable[[int], int]) -> Decoded:
-        fields = [self._fields[index] for index in self._wanted]
         try:
-            columns = self._values.columns(fields, lambda i, f: self._convert(cells[i], f.type), self._event_time)
+            columns = self._converted(cells)
         except BadValueError as bad:
             raise BadRowError(
                 block.line_at(start_of(bad.index)),
@@ -179,6 +186,10 @@ class CsvDecoder(Decoder):
         return Decoded(
             columns, length, lambda row: block.line_at(start_of(row)), nulled=self._values.nulled, faults=faults
         )
+
+    def _converted(self, cells: Sequence[pa.Array]) -> tuple[pa.Array, ...]:
+        fields = [self._fields[index] for index in self._wanted]
+        return self._values.columns(fields, lambda i, field: self._convert(cells[i], field.type), self._event_time)
 
     def _fields_at(self, block: Block, start: int) -> list[str]:
         return next(self._records.records(block.text, last=True, start=start)).fields

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from workbench.formats.blocks import in_arrow_memory, shared_among_cores
 from workbench.formats.csv_options import CsvOptions
+from workbench.formats.plain_lines import PlainLines, Rows, require
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 _ESCAPES = {"0": "\0", "n": "\n", "r": "\r", "t": "\t"}
@@ -143,6 +145,21 @@ class BlockSplitter:
             return None
         columns = [column.combine_chunks() for column in table.columns[: len(wanted)]]
         return list(map(pc.utf8_trim_whitespace, columns)) if options.trim else columns, len(table), len(text)
+
+    def split_plain(self, lines: PlainLines, wanted: Sequence[int]) -> Rows:
+        """As `split`, without Arrow's reader, which copies every cell."""
+        options = self._options
+        require(not self._irregular and (options.delimiter + options.quote_character).isascii())
+        require(not (options.escape and options.escape.encode() in lines))
+        quote = options.quote_character.encode()
+        quotes = 0 if options.unquoted else lines.count(quote)
+        columns = lines.columns(self._width, options.delimiter.encode(), quote if quotes else None)
+        if quotes:
+            enclosed = [cells.enclosed_in(quote) for cells in columns]
+            require(not options.trim and quotes == 2 * np.count_nonzero(enclosed))
+            columns = [cells.trimmed(marks, marks) for cells, marks in zip(columns, enclosed, strict=True)]
+        texts = [columns[index].text() for index in wanted]
+        return list(map(pc.utf8_trim_whitespace, texts)) if options.trim else texts, len(columns[0].starts)
 
     def _read(
         self, data: pa.Buffer, shares: dict[str, int], quoted: bool, width: int, wanted: list[int]

@@ -23,6 +23,8 @@ from workbench.formats.json_objects import (
     objects_in_stream,
 )
 from workbench.formats.json_options import JsonOptions
+from workbench.formats.json_plain import split_plain_objects
+from workbench.formats.plain_lines import NotPlainError, PlainLines, Rows, require
 from workbench.formats.values import BadValueError, ValueReader, event_time_fix, pattern_fix, refuse_nulls, roomier_type
 from workbench.limits import JSON_DEPTH
 from workbench.types.datatype import MAX_DECIMAL_PRECISION, NUMBERS, STRINGS, DataType, Field, Kind, decimal
@@ -63,6 +65,14 @@ class JsonDecoder(Decoder):
             return Decoded(*table, lambda row: top + row, len(text), faults=faults)
         found = objects_by_line(text, lenient=self._options.lenient)
         return self.from_objects(Block(text), found, skipping=self._options.lenient)
+
+    def decode_plain(self, lines: PlainLines) -> Rows:
+        require(self._keys_checked and not self._options.multiline)
+        values, length = split_plain_objects(lines, self._fields)
+        try:
+            return self._typed_columns(values), length
+        except (_IrregularError, BadValueError):
+            raise NotPlainError from None
 
     def decode_messages(self, messages: Sequence[str]) -> Decoded:
         block = MessageBlock([message.strip() for message in messages])
@@ -159,10 +169,13 @@ class JsonDecoder(Decoder):
         )
         if len(table) != lines:
             raise _IrregularError
-        columns = tuple(self._typed(table[field.name].combine_chunks(), field.type) for field in self._fields)
+        return self._typed_columns([table[field.name].combine_chunks() for field in self._fields]), lines
+
+    def _typed_columns(self, values: Sequence[pa.Array]) -> tuple[pa.Array, ...]:
+        columns = tuple(self._typed(each, field.type) for each, field in zip(values, self._fields, strict=True))
         for column, field in zip(columns, self._fields, strict=True):
             refuse_nulls(column, field.type)
-        return columns, lines
+        return columns
 
     def _typed(self, values: pa.Array, type: DataType) -> pa.Array:
         if self._options.refuse_missing and values.null_count:

@@ -7,6 +7,7 @@ import threading
 import pyarrow as pa
 
 from workbench.connectors.base import Chunk, Position, Source, Surroundings
+from workbench.formats.cores import IS_AHEAD
 from workbench.functions import Context
 from workbench.plan.evaluate import Frame
 from workbench.plan.nodes import Values
@@ -94,6 +95,7 @@ class ReadAhead(Source):
                 if chunk is not None and not _has_news(chunk):
                     self._closed.wait(POLL_SECONDS)
                     continue
+                IS_AHEAD.set(not self._ready.empty())
                 self._ready.put(chunk)
                 if chunk is None:
                     self._closed.wait()  # the source may yet hear what has been committed
