@@ -17,8 +17,9 @@ np.empty(31 << 20, np.uint8)
 
 def ranges(lengths: Ints) -> tuple[Ints, Ints]:
     """`range(length)` for every length, joined, as (the length's index, the place in its range)."""
-    owners = np.repeat(np.arange(len(lengths)), lengths)
-    return owners, np.arange(len(owners)) - (np.cumsum(lengths) - lengths)[owners]
+    stops = np.cumsum(lengths)
+    owners = np.cumsum(np.bincount(stops)[:-1])  # np.repeat is slow where lengths are short and vary
+    return owners, np.arange(len(owners)) - (stops - lengths).take(owners)
 
 
 def valid_mask(array: pa.Array) -> Mask:

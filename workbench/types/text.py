@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.types import calendar
-from workbench.types.arrays import from_stored, true_mask, valid_mask
+from workbench.types.arrays import Ints, true_mask, valid_mask
 from workbench.types.calendar import DAY, HOUR, MILLISECOND, MINUTE, SECOND
 from workbench.types.datatype import INT, DataType, Kind
+from workbench.types.digits import Digits, fixed_width
 from workbench.types.elementwise import map_distinct, null_unless, numbers, patched
 from workbench.types.nested import entries, lists_like
 from workbench.types.parsing import Groups
@@ -98,15 +99,32 @@ def _timestamps(array: pa.Array, source: DataType, zone: tzinfo) -> pa.Array:
     micros = calendar.micros_of(array)
     if source.kind is Kind.TIMESTAMP_LTZ:
         micros = to_local(micros, zone)
-    local = from_stored(micros, pa.timestamp("us"), valid_mask(array))
     far = (micros < _FOUR_DIGIT_YEARS[0]) | (micros >= _FOUR_DIGIT_YEARS[1])
-    text = patched(
-        local.cast(pa.string()), far, lambda at: str(np.datetime64(at, "us")).replace("T", " "), pa.array(micros)
-    )
-    if source.precision <= 6:
-        return _cut_fraction(text, 6, source.precision)
-    nanos = pc.ascii_lpad(pa.array(calendar.nanos_of(array)).cast(pa.string()), 3, "0")
-    return _cut_fraction(joined(text, nanos), 9, source.precision)
+    days = micros // DAY
+    clock = micros - days * DAY
+    year, month, day = calendar.civil(days * ~far)
+    parts: list[Digits | str] = [Digits(year, 4), "-", Digits(month, 2), "-", Digits(day, 2), " "]
+    parts += _clock(clock * 1000 + calendar.nanos_of(array), source.precision)
+    text = fixed_width(parts, len(array))
+    if far.any():
+        dates = patched(
+            pc.utf8_slice_codeunits(text, 0, 10), far, lambda day: str(np.datetime64(day, "D")), pa.array(days)
+        )
+        text = joined(dates, pc.utf8_slice_codeunits(text, 10))
+    return null_unless(valid_mask(array), text)
+
+
+def _clock(nanos: Ints, precision: int) -> list[Digits | str]:
+    """Of nanoseconds since midnight, which are taken apart from the last digit on."""
+    widths = [min(precision - start, 3) for start in range(0, precision, 3)]
+    rest, fields = nanos // 10 ** (9 - precision), []
+    for base in reversed((60, 60, *(10**width for width in widths))):
+        higher = rest // base
+        fields.append(rest - higher * base)
+        rest = higher
+    minute, second, *fraction = reversed(fields)
+    point = ["."] if precision else []
+    return [Digits(rest, 2), ":", Digits(minute, 2), ":", Digits(second, 2), *point, *map(Digits, fraction, widths)]
 
 
 def _cut_fraction(text: pa.Array, digits: int, wanted: int) -> pa.Array:

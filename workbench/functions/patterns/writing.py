@@ -1,9 +1,7 @@
 """Times to text by a pattern. Names are English and weeks American, as in a JVM with its default locale."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
-from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -13,24 +11,11 @@ from workbench.errors import WorkbenchError
 from workbench.functions.patterns.julian import FIRST_GREGORIAN_DAY, julian_date
 from workbench.functions.patterns.tokens import DAY_NAMES, HALVES_OF_DAY, MONTH_NAMES, Letters, tokenize
 from workbench.types import calendar
-from workbench.types.arrays import Ints, Values
+from workbench.types.arrays import Ints
 from workbench.types.calendar import DAY, HOUR, MILLISECOND, MINUTE, SECOND
+from workbench.types.digits import Digits, fixed_width
 from workbench.types.elementwise import map_distinct
 from workbench.types.text import joined
-
-
-@dataclass(frozen=True)
-class _Digits:
-    """Numbers, with leading zeros up to a width."""
-
-    values: Ints
-    width: int
-
-    def fill_width(self) -> bool:
-        return self.width <= 4 and bool(self.values.max() < 10**self.width)
-
-    def text(self) -> pa.Array:
-        return pc.ascii_lpad(pa.array(self.values).cast(pa.string()), self.width, "0")
 
 
 def write(days: Ints, clock: Ints, nanos: Ints | int, pattern: str) -> pa.Array:
@@ -57,11 +42,11 @@ class _Writer:
         parts = [token if isinstance(token, str) else self._field(token) for token in tokens]
         if all(isinstance(part, str) for part in parts):
             return pa.repeat("".join(map(str, parts)), len(self.days))
-        if all(isinstance(part, str) or (isinstance(part, _Digits) and part.fill_width()) for part in parts):
-            return _fixed_width(parts, len(self.days))
-        return joined(*(part.text() if isinstance(part, _Digits) else part for part in parts))
+        if all(isinstance(part, str) or (isinstance(part, Digits) and part.fill_width()) for part in parts):
+            return fixed_width(parts, len(self.days))
+        return joined(*(part.text() if isinstance(part, Digits) else part for part in parts))
 
-    def _field(self, field: Letters) -> pa.Array | _Digits | str:
+    def _field(self, field: Letters) -> pa.Array | Digits | str:
         count = field.count
         match field.letter:
             case "[" | "]":
@@ -78,16 +63,16 @@ class _Writer:
             case "Q" | "q" if count == 4:
                 return self._name([f"{nth} quarter" for nth in ("1st", "2nd", "3rd", "4th")], (self.month - 1) // 3, 4)
             case "Q" | "q" if count == 3:
-                return joined("Q", _Digits(self._number(field), 1).text())
+                return joined("Q", Digits(self._number(field), 1).text())
             case "S" if not self.legacy:
-                return _Digits(self._number(Letters("n", 1)) // 10 ** (9 - count), count)
+                return Digits(self._number(Letters("n", 1)) // 10 ** (9 - count), count)
             case "X" | "x" | "Z" | "z" | "O" | "V" | "v":
                 return self._offset(field)
             case "y" | "Y" | "u" if count == 2:
-                return _Digits(self._number(field) % 100, 2)
+                return Digits(self._number(field) % 100, 2)
             case "y" | "Y" | "u" if count >= 4 and not self.legacy and (year := self._number(field)).max() >= 10**count:
-                return joined(pc.if_else(year >= 10**count, "+", ""), _Digits(year, count).text())
-        return _Digits(self._number(field), count)
+                return joined(pc.if_else(year >= 10**count, "+", ""), Digits(year, count).text())
+        return Digits(self._number(field), count)
 
     def _number(self, field: Letters) -> Ints:
         since_sunday = calendar.days_since_sunday
@@ -165,18 +150,3 @@ class _Writer:
         if not name[:1].isalpha():  # where the zone database has only a number, Java has names of its own
             raise field.unsupported(f"In the zone {self.zone}, writing")
         return name
-
-
-def _fixed_width(parts: Sequence[_Digits | str], length: int) -> pa.Array:
-    """The quick way: every part has its own bytes of a record, so that nothing needs joining."""
-    columns = [part.encode() if isinstance(part, str) else _numerals(part.width)[part.values] for part in parts if part]
-    records = np.empty(length, [("", np.asarray(column).dtype) for column in columns])
-    for name, column in zip(records.dtype.names or (), columns, strict=True):
-        records[name] = column
-    bounds = np.arange(length + 1, dtype=np.int32) * records.itemsize
-    return pa.StringArray.from_buffers(length, pa.py_buffer(bounds), pa.py_buffer(records.view(np.uint8)))
-
-
-@cache
-def _numerals(width: int) -> Values:
-    return np.array([f"{value:0{width}}" for value in range(10**width)], f"S{width}")
