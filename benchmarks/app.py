@@ -1,7 +1,6 @@
 """The app under load: two jobs at once, a live row's way to the screen, and the page while a job runs flat out."""
 
 import random
-import shutil
 import socket
 import statistics
 import tempfile
@@ -12,6 +11,7 @@ from pathlib import Path
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from benchmarks.auctions import generate, read_queries
+from tests.browser.chromium import find_chromium
 from tests.browser.live_steps import control, expect_state, live_view
 from tests.browser.notebook_steps import press
 from tests.serving import Server
@@ -115,8 +115,7 @@ def main() -> None:
         print(f"rows/s: {plain:,.0f} outside the app, {one:,.0f} as one job, {two:,.0f} as two ({two / one:.0%})")
         Path(folder, "workspace").mkdir()
         with Server(Path(folder, "workspace")) as server, sync_playwright() as playwright:
-            program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
-            browser = playwright.chromium.launch(executable_path=program)
+            browser = playwright.chromium.launch(executable_path=find_chromium(playwright))
             page = browser.new_page(viewport={"width": 1440, "height": 1400})
             delays = seconds_to_screen(server, page)
             print(f"a live row shows after {statistics.median(delays):.2f} s (median), {max(delays):.2f} s at most")

@@ -9,7 +9,6 @@ It needs Linux, and Chromium to start the query. It exits with 1 if memory still
 
 import argparse
 import re
-import shutil
 import statistics
 import sys
 import tempfile
@@ -18,6 +17,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, expect, sync_playwright
 
+from tests.browser.chromium import find_chromium
 from tests.browser.live_steps import counter, expect_state, live_view
 from tests.browser.notebook_steps import press
 from tests.serving import Server
@@ -75,8 +75,8 @@ def main() -> None:
     expect.set_options(timeout=120_000)
     with tempfile.TemporaryDirectory() as root, Server(root) as server, sync_playwright() as playwright:
         Path(root, "notebooks", "soak.sql").write_text(NOTEBOOK.format(rate=asked.rows_per_second))
-        program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
-        page = playwright.chromium.launch(executable_path=program).new_page(viewport={"width": 1440, "height": 1400})
+        browser = playwright.chromium.launch(executable_path=find_chromium(playwright))
+        page = browser.new_page(viewport={"width": 1440, "height": 1400})
         page.set_default_timeout(120_000)
         samples = soak(server, page, asked.minutes, stays_open=asked.page == "open")
         minutes, megabytes = zip(*samples[len(samples) // 2 :], strict=True)

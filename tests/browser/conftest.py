@@ -1,12 +1,9 @@
 """A real server on loopback with a fresh workspace, and a real Chromium page on it."""
 
-import os
-import shutil
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.chromium import find_chromium
 from tests.serving import Server
 
 PATIENCE_MS = 30_000
@@ -15,9 +12,7 @@ PATIENCE_MS = 30_000
 @pytest.fixture(scope="module")  # Playwright holds the thread's event loop for as long as it runs
 def browser():
     with sync_playwright() as playwright:
-        on_path = map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"])
-        candidates = [os.environ.get("WORKBENCH_CHROMIUM"), *on_path, playwright.chromium.executable_path]
-        program = next((path for path in candidates if path and Path(path).exists()), None)
+        program = find_chromium(playwright)
         if program is None:
             pytest.skip("Chromium is missing: run `playwright install chromium`, or name it in WORKBENCH_CHROMIUM")
         expect.set_options(timeout=PATIENCE_MS)

@@ -2,6 +2,8 @@
 
 import gzip
 import random
+import subprocess
+import sys
 from unittest.mock import patch
 
 import pytest
@@ -154,3 +156,20 @@ def test_a_plain_line_is_held_to_the_limit_on_rows(tmp_path):
     with in_force({ROW_SIZE.key: 50}):
         (message, _), _ = both_ways(file_table("n INT, name STRING", "data", "csv"), tmp_path, block_size=300)
     assert message.startswith("data:101: This row is longer than")
+
+
+def test_a_long_file_is_read_on_a_thread_that_outlives_the_main_one(tmp_path):
+    (tmp_path / "data").write_text("1,ann\n" * 400_000)
+    script = file_table("n INT, name STRING", "data", "csv").ddl() + "; SELECT n FROM t"
+    program = f"""
+import pathlib, threading
+from workbench.session import Session
+
+def count():
+    threading.main_thread().join()
+    *_, job = Session(pathlib.Path()).run({script!r})
+    print(len(job.to_arrow()))
+
+threading.Thread(target=count).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True) == "400000\n"

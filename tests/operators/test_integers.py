@@ -48,6 +48,7 @@ def test_searches_agree_with_numpy(pairs):
             places = np.searchsorted(ordered, wanted)
             starts, stops = np.sort(np.random.default_rng(1).integers(0, LENGTH + 1, (2, LENGTH)), axis=0)
             assert (count_below(ordered, wanted) == places).all()
+            assert (count_below(ordered[::9], np.sort(wanted)) == ordered[::9].searchsorted(np.sort(wanted))).all()
             assert (first_reaching(ordered, starts, stops, wanted) == np.clip(places, starts, stops)).all()
 
 

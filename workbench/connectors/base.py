@@ -91,6 +91,11 @@ class Chunk:
     recording: Recording | None = None
     """Of the whole capture that it is a part of."""
 
+    @property
+    def has_news(self) -> bool:
+        """Other than its position."""
+        return bool(self.length or self.unparsable or self.skips or self.partitions or self.recording)
+
 
 class Source(ABC):
     bounded: bool

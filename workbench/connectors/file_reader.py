@@ -21,9 +21,11 @@ from workbench.formats.base import BadRowError, ContainerFormat, Decoded, Format
 from workbench.formats.plain_lines import NotPlainError, read_in_shares
 from workbench.formats.sizes import check_lines, too_long
 from workbench.formats.unpacking import Unpacked
+from workbench.formats.values import BadValueError
 from workbench.limits import ROW_SIZE
 
 BLOCK_SIZE = 2**23
+_FIRST_BLOCK = 2**20  # the job waits for it, and it is never read as plain lines
 _PLAIN_TRIES = 3  # after so many blocks in a row that are not plain, the rest of a file is not likely to be
 
 _DECOMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
@@ -105,7 +107,7 @@ class TextRows:
             return None
         try:
             columns, length = read_in_shares(data, end, self._decoder.decode_plain)
-        except NotPlainError:
+        except (NotPlainError, BadValueError):
             self._plain_tries_left -= 1
             return None
         self._plain_tries_left = _PLAIN_TRIES
@@ -175,7 +177,7 @@ class TextFileReader(FileReader):
         self._stream = decompressed(self._file, path)
 
     def read(self) -> Chunk:
-        size = max(self._block_size, len(self._rows.rest))
+        size = max(self._block_size if self.position else min(self._block_size, _FIRST_BLOCK), len(self._rows.rest))
         with unpacking(self._path, self._label):
             size += self._rest_of_line(size) if self._stream is self._file else 0
             data = self._stream.read(size)

@@ -110,7 +110,7 @@ class Decoder(ABC):
     def decode(self, text: str, *, last: bool) -> Decoded: ...
 
     def decode_plain(self, lines: PlainLines) -> Rows:
-        """A quicker way, which changes nothing in the decoder: several threads may take it at once."""
+        """A quicker way, which several threads may take at once. After any refusal, `decode` gets the same lines."""
         raise NotPlainError
 
 

@@ -1,25 +1,22 @@
-"""Reading CSV: past the title and the header, from fields to typed columns, and what to say of a bad row."""
+"""Reading CSV: past the title and the header, from text to rows, and what to say of a bad row."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from copy import copy
 from dataclasses import replace
 from datetime import tzinfo
-from functools import partial
 from itertools import islice
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.formats.base import BadRowError, Decoded, Decoder, count_lines, counted, shown, whole_lines
 from workbench.formats.blocks import Block, FaultSample, MessageBlock
 from workbench.formats.csv_advice import SEVERAL_ROWS, CsvAdvice
+from workbench.formats.csv_cells import CellReader
 from workbench.formats.csv_options import CsvOptions
 from workbench.formats.csv_splitting import BlockSplitter, Record, RecordSplitter
-from workbench.formats.plain_lines import NotPlainError, PlainLines, Rows, require
-from workbench.formats.values import BadValueError, ValueReader, in_collection
-from workbench.types.datatype import NUMBERS, STRINGS, DataType, Field, Kind
+from workbench.formats.plain_lines import PlainLines, Rows, require
+from workbench.formats.values import BadValueError, ValueReader
+from workbench.types.datatype import STRINGS, Field
 
 _LONGEST_TITLE = 30
 
@@ -31,6 +28,7 @@ class CsvDecoder(Decoder):
         self._options = options
         self._fields = fields
         self._wanted = wanted
+        self._wanted_fields = [fields[index] for index in wanted]
         self._event_time = event_time
         self._values = ValueReader(zone, options.lenient, options)
         self._split_by(options)
@@ -59,12 +57,8 @@ class CsvDecoder(Decoder):
     def decode_plain(self, lines: PlainLines) -> Rows:
         require(not (self._at_top or self._advice.at_first_line or self._options.footer))
         cells, length = self._blocks.split_plain(lines, self._wanted)
-        twin = copy(self)
-        twin._values = replace(self._values, lenient=False)
-        try:
-            return twin._converted(cells), length
-        except BadValueError:
-            raise NotPlainError from None
+        strict = CellReader(self._options, replace(self._values, lenient=False))
+        return strict.columns(cells, self._wanted_fields, self._event_time), length
 
     def _end_of_top(self, text: str, last: bool) -> int | None:
         """Where the rows start, or None if the text does not reach that far."""
@@ -175,7 +169,7 @@ class CsvDecoder(Decoder):
 
     def _typed(self, block: Block, cells: Sequence[pa.Array], length: int, start_of: Callable[[int], int]) -> Decoded:
         try:
-            columns = self._converted(cells)
+            columns = CellReader(self._options, self._values).columns(cells, self._wanted_fields, self._event_time)
         except BadValueError as bad:
             raise BadRowError(
                 block.line_at(start_of(bad.index)),
@@ -186,10 +180,6 @@ class CsvDecoder(Decoder):
         return Decoded(
             columns, length, lambda row: block.line_at(start_of(row)), nulled=self._values.nulled, faults=faults
         )
-
-    def _converted(self, cells: Sequence[pa.Array]) -> tuple[pa.Array, ...]:
-        fields = [self._fields[index] for index in self._wanted]
-        return self._values.columns(fields, lambda i, field: self._convert(cells[i], field.type), self._event_time)
 
     def _fields_at(self, block: Block, start: int) -> list[str]:
         return next(self._records.records(block.text, last=True, start=start)).fields
@@ -210,32 +200,6 @@ class CsvDecoder(Decoder):
         return (
             f"The table has {columns}, but this row has {fields}: {shown(self._options.delimiter.join(record.fields))}."
         )
-
-    def _convert(self, text: pa.Array, type: DataType) -> pa.Array:
-        if self._options.nulls and type.kind is not Kind.ARRAY:
-            text = pc.if_else(pc.is_in(text, pa.array(self._options.nulls)), None, text)
-        if type.kind in (Kind.ARRAY, Kind.ROW):
-            parts = pc.split_pattern(text, self._options.element_delimiter)
-            parts = pc.if_else(pc.equal(text, ""), pa.scalar([], parts.type), parts)
-            return self._array(parts, type) if type.kind is Kind.ARRAY else self._row(text, parts, type)
-        with self._values.restating(lambda bad: replace(bad, text=text[bad.index].as_py())):
-            return self._values.read(self._options.plain_numbers(text) if type.kind in NUMBERS else text, type)
-
-    def _array(self, parts: pa.Array, type: DataType) -> pa.Array:
-        with self._values.restating(partial(in_collection, parts.offsets)):
-            items = self._convert(parts.values, type.fields[0].type)
-        return pa.ListArray.from_arrays(parts.offsets, items, mask=parts.is_null())
-
-    def _row(self, text: pa.Array, parts: pa.Array, type: DataType) -> pa.Array:
-        width = len(type.fields)
-        counts = pc.list_value_length(parts).fill_null(width).to_numpy()
-        if (counts < width).any() and not self._options.lenient:
-            index = int(np.argmax(counts < width))
-            raise BadValueError(index, text[index].as_py(), type)
-        padded = pc.list_slice(parts, 0, width, return_fixed_size_list=True)
-        members = [self._convert(pc.list_element(padded, i), field.type) for i, field in enumerate(type.fields)]
-        absent = pc.or_(parts.is_null(), pa.array(counts == 0))
-        return pa.StructArray.from_arrays(members, fields=list(type.arrow), mask=absent)
 
 
 def without_last_line(text: str) -> str:

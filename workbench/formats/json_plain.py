@@ -8,13 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.formats.json_objects import objects_by_line
-from workbench.formats.plain_lines import Cells, PlainLines, Rows, require
+from workbench.formats.plain_lines import Cells, NotPlainError, PlainLines, Rows, require
 from workbench.types.arrays import Mask, true_mask
 from workbench.types.datatype import NUMBERS, DataType, Field, Kind
 
 _FIRST_KEY = re.compile(rb' *\{ *"([^"]*)" *: *')
 _LATER_KEY = re.compile(rb' *"([^"]*)" *: *')
-_LAST_BRACE = re.compile(rb" *\} *\Z")
 _BARE = r"(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)"
 
 
@@ -28,7 +27,8 @@ def split_plain_objects(lines: PlainLines, fields: Sequence[Field]) -> Rows:
         length, strings = len(is_string), int(np.count_nonzero(is_string))
         quotes += 2 * (length + strings)
         if strings < length:
-            texts[key] = _partly_bare(values.trimmed(is_string, is_string).text(), is_string, types.get(key))
+            unquoted = values.trimmed(is_string, is_string) if strings else values
+            texts[key] = _partly_bare(unquoted.text(), is_string, types.get(key))
         elif key in types:
             texts[key] = values.trimmed(1, 1).text()
     require(lines.count(b'"') == quotes)
@@ -37,19 +37,23 @@ def split_plain_objects(lines: PlainLines, fields: Sequence[Field]) -> Rows:
 
 def _members(lines: PlainLines) -> dict[str, Cells]:
     """Each key's values, with their quotes."""
-    first = next(objects_by_line(lines.first, lenient=False), None)
-    require(first and first.value and not any(isinstance(value, list | dict) for value in first.value.values()))
-    assert first and first.value
-    columns = lines.columns(len(first.value), b",", b'"')
+    first = next((found.value for found in objects_by_line(lines.first, lenient=False)), None)
+    if not first or any(isinstance(value, list | dict) for value in first.values()):
+        raise NotPlainError
     members = {}
-    for cells in columns:
-        example = bytes(cells.data[cells.starts[0] : cells.stops[0]])
-        key = (_FIRST_KEY if cells is columns[0] else _LATER_KEY).match(example)
-        brace = _LAST_BRACE.search(example) if cells is columns[-1] else None
-        require(key and (brace or cells is not columns[-1]))
-        assert key
-        members[key[1].decode()] = cells.within(key[0], brace[0] if brace else b"")
+    for place, cells in enumerate(lines.columns(len(first), b",", b'"')):
+        key = (_LATER_KEY if place else _FIRST_KEY).match(cells.first)
+        if key is None:
+            raise NotPlainError
+        members[key[1].decode()] = cells.within(key[0], _closing(cells.first) if place == len(first) - 1 else b"")
     return members
+
+
+def _closing(cell: bytes) -> bytes:
+    """The brace at its end, with the spaces around it."""
+    value, brace, rest = cell.rpartition(b"}")
+    require(brace and not rest.strip(b" "))
+    return cell[len(value.rstrip(b" ")) :]
 
 
 def _partly_bare(text: pa.Array, is_string: Mask, type: DataType | None) -> pa.Array:

@@ -31,7 +31,7 @@ from workbench.types.datatype import MAX_DECIMAL_PRECISION, NUMBERS, STRINGS, Da
 from workbench.types.decimals import rescale
 
 
-class _IrregularError(Exception):
+class _IrregularError(NotPlainError):
     """A block that has to be read as objects."""
 
 
@@ -69,10 +69,7 @@ class JsonDecoder(Decoder):
     def decode_plain(self, lines: PlainLines) -> Rows:
         require(self._keys_checked and not self._options.multiline)
         values, length = split_plain_objects(lines, self._fields)
-        try:
-            return self._typed_columns(values), length
-        except (_IrregularError, BadValueError):
-            raise NotPlainError from None
+        return self._typed_columns(values), length
 
     def decode_messages(self, messages: Sequence[str]) -> Decoded:
         block = MessageBlock([message.strip() for message in messages])

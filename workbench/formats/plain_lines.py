@@ -5,15 +5,13 @@ value that has to be told of, is left to the format's own reader.
 """
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 
-from workbench.formats.cores import count_shares
+from workbench.formats.cores import count_shares, side_by_side
 from workbench.limits import ROW_SIZE
 from workbench.types.arrays import Ints, Mask
 
@@ -40,6 +38,10 @@ class Cells:
     starts: Ints
     stops: Ints
 
+    @property
+    def first(self) -> bytes:
+        return bytes(self.data[self.starts[0] : self.stops[0]])
+
     def trimmed(self, front: Mask | int, back: Mask | int) -> "Cells":
         """Without so many bytes at either end."""
         return Cells(self.data, self.starts + front, self.stops - back)
@@ -56,8 +58,11 @@ class Cells:
 
     def enclosed_in(self, quote: bytes) -> Mask:
         codes, mark = np.frombuffer(self.data, np.uint8), ord(quote)
-        enclosed: Mask = (codes.take(self.starts) == mark) & (codes.take(self.stops - 1) == mark)
-        return enclosed & (self.stops - self.starts > 1)
+        enclosed: Mask = codes.take(self.starts) == mark
+        if enclosed.any():
+            lasts = self.stops - 1
+            enclosed &= (codes.take(lasts) == mark) & (lasts > self.starts)
+        return enclosed
 
     def text(self) -> pa.Array:
         """Arrow sees the block as strings that are in turn a cell and a gap, and picks the former."""
@@ -112,16 +117,10 @@ def read_in_shares(block: bytes, stop: int, read: Callable[[PlainLines], Rows]) 
     """The rows in the lines before `stop`. `read` may run on several threads at once."""
     shares = count_shares(stop)
     edges = sorted({0, *(block.index(_LF, (stop - 1) * share // shares) + 1 for share in range(1, shares + 1))})
-
-    def read_share(span: tuple[int, int]) -> Rows:
-        return read(PlainLines(block, *span))
-
-    own, *others = pairwise(edges)
-    if not others:
-        return read_share(own)
-    with ThreadPoolExecutor(len(others), "workbench-share") as pool:
-        pending = [pool.submit(copy_context().run, read_share, span) for span in others]  # with the job's limits
-        columns, lengths = zip(read_share(own), *(each.result() for each in pending), strict=True)
+    parts = side_by_side(lambda span: read(PlainLines(block, *span)), list(pairwise(edges)))
+    if len(parts) == 1:
+        return parts[0]
+    columns, lengths = zip(*parts, strict=True)
     return [pa.concat_arrays(pieces) for pieces in zip(*columns, strict=True)], sum(lengths)
 
 

@@ -90,9 +90,10 @@ class ValueReader:
     def reject(self, rows: Sequence[int] | Ints, text_of: Callable[[int], str], type: DataType) -> None:
         """Raises the first of these bad values, or if lenient counts them."""
         for row in map(int, rows[:MOST_FAULTS]):
-            self.misses.append(BadValueError(row, text_of(row), type))
+            bad = BadValueError(row, text_of(row), type)
             if not self.lenient:
-                raise self.misses.pop()
+                raise bad
+            self.misses.append(bad)
         self.nulled += len(rows)
 
     def _parse(self, text: pa.Array, type: DataType) -> pa.Array:

@@ -92,7 +92,7 @@ class ReadAhead(Source):
         try:
             while not self._closed.is_set():
                 chunk = self._source.read()
-                if chunk is not None and not _has_news(chunk):
+                if chunk is not None and not (chunk.has_news or chunk.position):
                     self._closed.wait(POLL_SECONDS)
                     continue
                 IS_AHEAD.set(not self._ready.empty())
@@ -103,9 +103,3 @@ class ReadAhead(Source):
             self._ready.put(error)
         finally:
             self._source.close()
-
-
-def _has_news(chunk: Chunk) -> bool:
-    return bool(
-        chunk.length or chunk.unparsable or chunk.skips or chunk.partitions or chunk.position or chunk.recording
-    )

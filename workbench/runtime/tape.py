@@ -87,7 +87,7 @@ class Track:
             raise
         if chunk is None:
             self._entries.append(None)
-        elif chunk.length or chunk.unparsable or chunk.skips or chunk.partitions or chunk.recording:
+        elif chunk.has_news:
             bare = replace(chunk, columns=(), locate=str, position=None)  # those may hold on to a block of a file
             self._entries.append(_Entry(bare, self._shelf.put(chunk.columns), system_clock(), self.rows))
             self.rows += chunk.length

@@ -104,7 +104,8 @@ def _timestamps(array: pa.Array, source: DataType, zone: tzinfo) -> pa.Array:
     clock = micros - days * DAY
     year, month, day = calendar.civil(days * ~far)
     parts: list[Digits | str] = [Digits(year, 4), "-", Digits(month, 2), "-", Digits(day, 2), " "]
-    parts += _clock(clock * 1000 + calendar.nanos_of(array), source.precision)
+    nanos = np.add(clock * 1000, calendar.nanos_of(array))
+    parts += _clock(nanos, source.precision)
     text = fixed_width(parts, len(array))
     if far.any():
         dates = patched(

@@ -19,7 +19,7 @@ from workbench.operators.accumulators import Accumulators
 from workbench.operators.base import Host, Operator, Reason, Snapshot, Timer, numbers_table, operator_for
 from workbench.operators.batch import NO_WATERMARK, Batch, Steps
 from workbench.operators.event_time import WallClock, epoch_millis, window_columns
-from workbench.operators.integers import run_starts, stable_order
+from workbench.operators.integers import count_below, run_starts, stable_order
 from workbench.operators.state.groups import Groups, with_text_encoded
 from workbench.operators.state.keyed_lanes import LEAST, TOTAL, KeyedLanes
 from workbench.operators.state.time_index import TimeIndex
@@ -161,7 +161,7 @@ class WindowAggregate(Operator):
             columns, ends = self._fire_from(start, target)
             passed = int(np.searchsorted(step_ends, self._closed, "right"))
             own_steps = steps.part(sent, passed, np.searchsorted(ends, step_ends[sent:passed], "right"))
-            yield Batch.of_inserts(columns, steps.causes[np.searchsorted(step_ends, ends)], own_steps)
+            yield Batch.of_inserts(columns, steps.causes[count_below(step_ends, ends)], own_steps)
             sent = passed
         self._closed = max(self._closed, target)
         if sent < len(steps):
