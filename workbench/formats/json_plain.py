@@ -12,6 +12,7 @@ from workbench.formats.plain_lines import Cells, NotPlainError, PlainLines, Rows
 from workbench.types.arrays import Mask, true_mask
 from workbench.types.datatype import NUMBERS, DataType, Field, Kind
 
+_MOST_KEYS = 24  # each takes passes of its own, so beyond about this many, Arrow is quicker
 _FIRST_KEY = re.compile(rb' *\{ *"([^"]*)" *: *')
 _LATER_KEY = re.compile(rb' *"([^"]*)" *: *')
 _BARE = r"(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)"
@@ -38,7 +39,7 @@ def split_plain_objects(lines: PlainLines, fields: Sequence[Field]) -> Rows:
 def _members(lines: PlainLines) -> dict[str, Cells]:
     """Each key's values, with their quotes."""
     first = next((found.value for found in objects_by_line(lines.first, lenient=False)), None)
-    if not first or any(isinstance(value, list | dict) for value in first.values()):
+    if not first or len(first) > _MOST_KEYS or any(isinstance(value, list | dict) for value in first.values()):
         raise NotPlainError
     members = {}
     for place, cells in enumerate(lines.columns(len(first), b",", b'"')):
