@@ -154,3 +154,12 @@ def test_what_is_written_with_the_workbench_options_reads_back(tmp_path):
     (file,) = (tmp_path / "out").iterdir()
     assert file.read_text("utf-16") == '\n"名 字",x\n李雷,"1,5"\n'
     assert select(spec, tmp_path) == [("李雷", 1.5)]
+
+
+@pytest.mark.parametrize("block_size", [7, 50, 1000])
+@pytest.mark.parametrize(("damage", "rows_after"), [(b"\x00\xd8", 5), (b"\x00", 0)])
+def test_damage_in_utf_16_is_told_with_its_line(tmp_path, block_size, damage, rows_after):
+    row = "1,北京\r\n"
+    content = (row * 20).encode("utf-16") + damage + (row * rows_after).encode("utf-16")[2:]
+    with pytest.raises(WorkbenchError, match=r"data\.csv:21: The file is not UTF-16 text"):
+        read(tmp_path, "id INT, city STRING", content, block_size=block_size)

@@ -7,7 +7,7 @@ import lzma
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from encodings import utf_8
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -83,6 +83,7 @@ class TextRows:
         self._format = format
         self._decoder = format.decoder(wanted, event_time)
         self._head = b""
+        self._encoding = format.encoding
         self._characters: codecs.IncrementalDecoder | None = None
         self._plain_tries_left = _PLAIN_TRIES
 
@@ -129,26 +130,26 @@ class TextRows:
         if len(self.rest) > ROW_SIZE.value:
             raise too_long(0)
         if self._characters is None:
-            self._head, encoding = data[:4], self._format.encoding
+            self._head = data[:4]
             # As in Flink, that mark needs no option. Bytes that are no text become surrogates, found below.
-            if encoding == "UTF-8" and data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                encoding = "UTF-16"
-            self._characters = codecs.getincrementaldecoder(encoding)("surrogateescape")
+            if self._encoding == "UTF-8" and data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                self._encoding = "UTF-16"
+            self._characters = codecs.getincrementaldecoder(self._encoding)("surrogateescape")
         try:
             block = self._characters.decode(data, last)
             if not block.isascii():
                 block.encode()
-        except UnicodeEncodeError as error:
-            raise self._not_text(count_lines(self.rest + block, len(self.rest) + error.start)) from None
-        except UnicodeError:
-            raise self._not_text(0) from None
+        except UnicodeError as error:
+            raise self._not_text(self.rest + _text_before(error, data, self._characters)) from None
         return self.rest + block if self.rest or self.line > 1 else block.removeprefix("\ufeff")
 
-    def _not_text(self, line: int) -> BadRowError:
+    def _not_text(self, before: str) -> BadRowError:
         key = f"{self._format.name}.{self._format.encoding_key}"
         fix = f"Set '{key}' to its encoding, such as 'GBK', 'UTF-16' or 'Windows-1252'. `workbench infer` finds it."
         return BadRowError(
-            line, f"The file is not {self._format.encoding} text.", fix=advice_by_signature(self._head) or fix
+            count_lines(before, len(before)),
+            f"The file is not {self._encoding} text.",
+            fix=advice_by_signature(self._head) or fix,
         )
 
 
@@ -217,6 +218,15 @@ class ContainerReader(FileReader):
         self._rows += run[0].length
         self.position = int(run[1] * self._size)
         return _chunk(run[0], place)
+
+
+def _text_before(error: UnicodeError, data: bytes, characters: codecs.IncrementalDecoder) -> str:
+    if isinstance(error, UnicodeEncodeError):
+        return error.object[: error.start]
+    with suppress(UnicodeError):
+        if isinstance(error, UnicodeDecodeError):  # its bytes start with those that the block before left over
+            return characters.decode(data[: max(error.start - len(error.object) + len(data), 0)])
+    return ""
 
 
 def _chunk(decoded: Decoded, place: Callable[[int], str]) -> Chunk:
