@@ -12,16 +12,16 @@ TUMBLE = "TUMBLE(TABLE {}, DESCRIPTOR(ts), INTERVAL '10' SECOND)"
 COUNT = "SELECT window_start, window_end, k, COUNT(*) AS n, SUM(id) AS ids FROM {} GROUP BY window_start, window_end, k"
 
 
-def tables(folder, t=(), u=(), *, time="TO_TIMESTAMP_LTZ(s, 0)", options=""):
+def tables(folder, t=(), u=(), *, time="TO_TIMESTAMP_LTZ(s, 0)", options="", start=TEN, delay=5):
     """Writes the files, and gives the SQL that declares them."""
     sql = "SET 'table.local-time-zone' = 'UTC';"
     for name, rows in {"t": t, "u": u}.items():
-        lines = (f"{number},{key},{TEN + seconds},note {number}\n" for number, (key, seconds) in enumerate(rows, 1))
+        lines = (f"{number},{key},{start + seconds},note {number}\n" for number, (key, seconds) in enumerate(rows, 1))
         (folder / f"{name}.csv").write_text("".join(lines), encoding="utf-8")
         sql += f"""
             CREATE TABLE {name} (
                 id INT, k STRING, s BIGINT, note STRING, ts AS {time}, pt AS PROCTIME(),
-                WATERMARK FOR ts AS ts - INTERVAL '5' SECOND
+                WATERMARK FOR ts AS ts - INTERVAL '{delay}' SECOND
             ) WITH ('connector' = 'filesystem', 'path' = '{name}.csv', 'format' = 'csv'{options});"""
     return sql
 

@@ -105,6 +105,7 @@ class BlockSplitter:
     def __init__(self, options: CsvOptions, width: int) -> None:
         self._options = options
         self._width = width
+        self._marks_are_bytes = (options.delimiter + options.quote_character).isascii()
         d, q = (f"\\x{ord(mark):02x}" for mark in (options.delimiter, options.quote_character))
         field = rf"(?:{q}(?:[^{q}]|{q}{q})*{q}|[^{q}{d}\r\n][^{d}\r\n]*)?"
         self._well_quoted = rf"\A{field}(?:[{d}\r\n]{field})*\z"
@@ -119,7 +120,7 @@ class BlockSplitter:
         """The wanted columns as text, the number of rows, and the characters used. None for an irregular block."""
         options = self._options
         quoted = options.quote is not None and options.quote in text
-        if not (options.delimiter + options.quote_character).isascii() or options.delimiter == "\0":
+        if not self._marks_are_bytes or options.delimiter == "\0":
             return None
         if (options.escape and options.escape in text) or (options.trim and quoted):
             return None
@@ -143,13 +144,12 @@ class BlockSplitter:
                 return None
         if table is None:
             return None
-        columns = [column.combine_chunks() for column in table.columns[: len(wanted)]]
-        return list(map(pc.utf8_trim_whitespace, columns)) if options.trim else columns, len(table), len(text)
+        return self._trimmed([each.combine_chunks() for each in table.columns[: len(wanted)]]), len(table), len(text)
 
     def split_plain(self, lines: PlainLines, wanted: Sequence[int]) -> Rows:
         """As `split`, without Arrow's reader, which copies every cell."""
         options = self._options
-        require(not self._irregular and (options.delimiter + options.quote_character).isascii())
+        require(self._marks_are_bytes and not self._irregular)
         require(not (options.escape and options.escape.encode() in lines))
         quote = options.quote_character.encode()
         quotes = 0 if options.unquoted else lines.count(quote)
@@ -158,8 +158,10 @@ class BlockSplitter:
             enclosed = [cells.enclosed_in(quote) for cells in columns]
             require(not options.trim and quotes == 2 * np.count_nonzero(enclosed))
             columns = [cells.trimmed(marks, marks) for cells, marks in zip(columns, enclosed, strict=True)]
-        texts = [columns[index].text() for index in wanted]
-        return list(map(pc.utf8_trim_whitespace, texts)) if options.trim else texts, len(columns[0].starts)
+        return self._trimmed([columns[index].text() for index in wanted]), len(columns[0].starts)
+
+    def _trimmed(self, columns: list[pa.Array]) -> list[pa.Array]:
+        return list(map(pc.utf8_trim_whitespace, columns)) if self._options.trim else columns
 
     def _read(
         self, data: pa.Buffer, shares: dict[str, int], quoted: bool, width: int, wanted: list[int]

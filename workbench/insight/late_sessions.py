@@ -43,9 +43,7 @@ class LateSessions:
         if len(batch):
             groups, slots, _ = self._keys.find_or_add(self._host.evaluate(self._node.partition, batch), len(batch))
             times = self._clock.show(epoch_millis(batch.columns[self._node.time.index]))
-            self._heard.append(
-                np.stack((slots[groups.ids], times, batch.steps.levels[batch.steps.passed_by(len(batch))]))
-            )
+            self._heard.append(np.stack((slots[groups.ids], times, batch.watermarks())))
 
     @cached_property
     def _doubtful_without_delay(self) -> Ints:

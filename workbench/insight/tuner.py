@@ -223,7 +223,7 @@ class _Seen:
         timed = valid_mask(batch.columns[column])
         if timed.any():
             times = epoch_millis(batch.columns[column])[timed]
-            lags = batch.steps.levels[batch.steps.passed_by(len(batch))][timed] - times
+            lags = batch.watermarks()[timed] - times
             self.largest_lag = max(self.largest_lag, int(lags.max()))
             self._earliest, self._latest = min(self._earliest, int(times.min())), max(self._latest, int(times.max()))
 

@@ -151,5 +151,5 @@ def numbers_table(**numbers: int) -> pa.Table:
 
 
 def _watermarks(batch: Batch) -> pa.Array:
-    millis = batch.steps.levels[batch.steps.passed_by(len(batch))]
+    millis = batch.watermarks()
     return pa.array(millis, pa.timestamp("ms"), mask=millis == NO_WATERMARK)

@@ -99,6 +99,10 @@ class Batch:
         """1 for a row that is added, -1 for one that is retracted."""
         return (1 - 2 * (self.kinds & 1)).astype(np.int64)
 
+    def watermarks(self) -> Ints:
+        """The one that each row meets."""
+        return self.steps.spread(self.steps.levels, len(self))
+
     def kind_names(self) -> pa.Array:
         """+I, -U, +U or -D for each row."""
         return pa.array(map(str, RowKind)).take(self.kinds)

@@ -21,7 +21,7 @@ def stable_order(*keys: Ints) -> Ints:
     length = len(keys[0])
     if length < FEW:
         return np.lexsort(keys[::-1])
-    while keys and _ascends(keys[-1]):  # it would leave ties as they are
+    while keys and ascends(keys[-1]):  # it would leave ties as they are
         keys = keys[:-1]
     return sorted_with_order(*packed(keys))[1] if keys else np.arange(length)
 
@@ -72,7 +72,7 @@ def count_below(ordered: Ints, values: Ints) -> Ints:
     """For each value, how many of `ordered` are less: `np.searchsorted`."""
     if len(values) < FEW or len(ordered) < _SAMPLE:
         return np.searchsorted(ordered, values)
-    if len(ordered) < len(values) // 4 and _ascends(values):
+    if len(ordered) < len(values) // 4 and ascends(values):
         stops = np.searchsorted(values, ordered, "right")
         return np.repeat(np.arange(len(ordered) + 1), np.diff(stops, prepend=0, append=len(values)))
     low, high = int(ordered[0]), int(ordered[-1])
@@ -116,7 +116,7 @@ def places_in_runs(starts: Mask) -> Ints:
     return rows - np.maximum.accumulate(rows * starts)
 
 
-def _ascends(values: Ints) -> bool:
+def ascends(values: Ints) -> bool:
     return bool((values[1:] >= values[:-1]).all())
 
 

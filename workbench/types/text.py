@@ -35,8 +35,7 @@ def to_text(array: pa.Array, source: DataType, zone: tzinfo) -> pa.Array:
             except pa.ArrowInvalid:
                 return map_distinct(lambda data: data.decode(errors="replace"), array, pa.string())
         case Kind.TIME:
-            text = _cut_fraction(array.cast(pa.string()), 3, min(source.precision, 3))
-            return pc.replace_substring_regex(text, r"(\.\d+?)0+$", r"\1") if source.precision else text
+            return _times(array, source.precision)
         case Kind.TIMESTAMP | Kind.TIMESTAMP_LTZ:
             return _timestamps(array, source, zone)
         case Kind.DAY_INTERVAL:
@@ -128,9 +127,10 @@ def _clock(nanos: Ints, precision: int) -> list[Digits | str]:
     return [Digits(rest, 2), ":", Digits(minute, 2), ":", Digits(second, 2), *point, *map(Digits, fraction, widths)]
 
 
-def _cut_fraction(text: pa.Array, digits: int, wanted: int) -> pa.Array:
-    surplus = digits - wanted if wanted else digits + 1
-    return pc.binary_slice(text.view(pa.binary()), 0, -surplus).view(pa.string()) if surplus else text
+def _times(array: pa.Array, precision: int) -> pa.Array:
+    """Arrow writes three digits of a fraction. Flink drops its last zeros, but for one."""
+    text = pc.utf8_slice_codeunits(array.cast(pa.string()), 0, len("00:00:00") + bool(precision) + precision)
+    return pc.replace_substring_regex(text, r"(\.\d+?)0+$", r"\1") if precision else text
 
 
 def _day_interval(millis: int) -> str:

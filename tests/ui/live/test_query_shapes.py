@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from tests.insight.jobs import TUMBLE, tables
 from workbench.runtime.standing import Wait, Waiter
 from workbench.runtime.views import Fate
 from workbench.ui.live.grid import why_no_rows
@@ -14,7 +15,6 @@ from workbench.ui.live.watermark_picture import watermark_picture
 
 SESSIONS = """SELECT k, COUNT(*) AS n FROM SESSION(TABLE t PARTITION BY k, DESCRIPTOR(ts), INTERVAL '4' SECOND)
               GROUP BY k, window_start, window_end"""
-TUMBLE = "TUMBLE(TABLE {}, DESCRIPTOR(ts), INTERVAL '10' SECOND)"
 RANK = "SELECT * FROM (SELECT *, ROW_NUMBER() OVER ({}) AS place FROM {}) WHERE place <= {}"
 
 
@@ -23,16 +23,7 @@ def run_on(run, tmp_path):
     """The view of a query over tables `t` and `u`, whose rows are (key, seconds) and get an id from 1."""
 
     def run_on(sql, t, u=(), until=None):
-        setup = ""
-        for name, rows in {"t": t, "u": u}.items():
-            lines = (f"{number},{key},{seconds}\n" for number, (key, seconds) in enumerate(rows, 1))
-            (tmp_path / f"{name}.csv").write_text("".join(lines), encoding="utf-8")
-            setup += f"""
-                CREATE TABLE {name} (
-                    id INT, k STRING, s BIGINT, ts AS TO_TIMESTAMP_LTZ(s, 0), pt AS PROCTIME(),
-                    WATERMARK FOR ts AS ts - INTERVAL '2' SECOND
-                ) WITH ('connector' = 'filesystem', 'path' = '{name}.csv', 'format' = 'csv');"""
-        return run(sql, setup=f"SET 'table.local-time-zone' = 'UTC';{setup}", until=until)
+        return run(sql, setup=tables(tmp_path, t, u, start=0, delay=2), until=until)
 
     return run_on
 

@@ -83,7 +83,7 @@ class RangeOver(BoundedOver):
             self.history.release(self.history.keys.find_or_add(keys, count)[1])
 
     def admitted(self, batch: Batch, times: Ints, host: Host) -> tuple[Batch, Ints]:
-        levels = batch.steps.spread(batch.steps.levels, len(batch)) if self.by_event_time else times - 1
+        levels = batch.watermarks() if self.by_event_time else times - 1
         lives = self._lives.admit([batch.columns[key.index] for key in self.window.partition], times, levels)
         punctual = lives >= 0
         host.drop(batch.sequence, punctual, Reason.LATE)

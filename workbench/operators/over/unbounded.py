@@ -39,7 +39,7 @@ class UnboundedOver(TimedOver):
     def admitted(self, batch: Batch, times: Ints, host: Host) -> tuple[Batch, Ints]:
         if not self.by_event_time:
             return batch, times
-        punctual = times > batch.steps.spread(batch.steps.levels, len(batch))
+        punctual = times > batch.watermarks()
         host.drop(batch.sequence, punctual, Reason.LATE)
         return batch.keep(punctual), times[punctual]
 

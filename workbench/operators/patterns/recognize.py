@@ -133,7 +133,7 @@ class Recognize(Operator):
             error = WorkbenchError("MATCH_RECOGNIZE got a row whose time is NULL.", fix="Filter such rows out first.")
             raise RowError(error, int(batch.sequence[valid_mask(batch.columns[time.index]).argmin()]))
         times = epoch_millis(batch.columns[time.index])
-        punctual = times > batch.steps.levels[batch.steps.passed_by(len(batch))]
+        punctual = times > batch.watermarks()
         host.drop(batch.sequence, punctual, Reason.LATE)
         batch, times = batch.keep(punctual), times[punctual]
         self.waiting += len(batch)

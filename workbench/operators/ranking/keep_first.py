@@ -56,7 +56,7 @@ class KeepEarliest(KeepFirst):
 
     def process(self, batch: Batch, host: Host) -> Iterator[Batch]:
         times = epoch_millis(batch.columns[self._time])
-        punctual = times >= batch.steps.spread(batch.steps.levels, len(batch))
+        punctual = times >= batch.watermarks()
         host.drop(batch.sequence, punctual, Reason.LATE)
         due = self._buffer.exchange(batch.keep(punctual), times[punctual])
         self.waiting = len(self._buffer)

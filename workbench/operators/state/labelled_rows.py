@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from workbench.operators.integers import stable_order
+from workbench.operators.integers import ascends, stable_order
 from workbench.operators.state.row_log import runs_to_merge
 from workbench.types.arrays import Ints, Mask, ranges
 
@@ -26,7 +26,7 @@ class _Run:
 
     @staticmethod
     def of(labels: Ints, columns: Sequence[pa.Array]) -> "_Run":
-        if (labels[1:] < labels[:-1]).any():
+        if not ascends(labels):
             order = stable_order(labels)
             labels, columns = labels.take(order), [each.take(order) for each in columns]
         return _Run(labels, list(columns), np.ones(len(labels), np.bool_), len(labels))
