@@ -30,7 +30,10 @@ def run(page, server, name, script):
 def go(view, name, *, read):
     control(view, name).click()
     expect(counter(view, "read")).to_have_text(str(read))
-    expect(view.get_by_label("Row", exact=True)).to_have_value(str(read))
+    row = view.get_by_label("Row", exact=True)
+    expect(row.and_(view.locator(f'[value="{read}"]'))).to_be_visible()
+    expect(row).to_have_count(1)  # the one that it replaces stays until the page is drawn to its end
+    expect(row).to_have_value(str(read))
 
 
 def test_a_finished_job_is_stepped_through_kept_open_and_sent_a_row(page, server):
