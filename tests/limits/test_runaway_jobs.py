@@ -1,5 +1,6 @@
 """One job that runs away can be stopped, and takes no other with it."""
 
+import gc
 import sys
 import threading
 import time
@@ -24,6 +25,7 @@ WITH ('connector' = 'datagen', 'fields.i.kind' = 'sequence', 'fields.i.start' = 
 
 @pytest.fixture
 def engine():
+    gc.collect()  # or a stop may land in a finalizer of what earlier tests left, and then in pytest's report of that
     with closing(Engine()) as engine:
         yield engine
 
